@@ -1,0 +1,1 @@
+"""Finds transcripts, reads them into flat rows, and owns the store."""

@@ -1,0 +1,123 @@
+"""Brings the store up to date with the files under some roots, reading only those that changed."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
+
+from msgspec import Struct
+
+from agent_debrief.pipeline import prices
+from agent_debrief.pipeline.discovery import Found, default_roots, discover, refuse_writing_under, runtime_roots
+from agent_debrief.pipeline.settings import Settings
+from agent_debrief.pipeline.store.digests import digest
+from agent_debrief.pipeline.store.layout import Manifest, Store
+from agent_debrief.pipeline.tables import PATH_TABLES
+from agent_debrief.pipeline.versions import READER_RULES
+
+if TYPE_CHECKING:
+    from agent_debrief.pipeline.reading import Chunk
+    from agent_debrief.pipeline.store.transaction import Transaction
+
+
+class IngestResult(Struct):
+    """What an ingest did."""
+
+    store: str
+    roots: list[str]
+    files_found: int
+    files_read: int = 0
+    bytes_read: int = 0
+    new_transcripts: int = 0
+    problems: int = 0  # Skipped files and lines, among the files that were read.
+
+
+class _Plan(NamedTuple):
+    to_read: list[Found]
+    gone: list[str]
+
+
+def ingest(
+    store: Store,
+    settings: Settings,
+    roots: Sequence[Path] = (),
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    rebuild: bool = False,
+    on_progress: Callable[[int, int], None] = lambda _done, _total: None,
+    on_busy: Callable[[], None] | None = None,
+) -> IngestResult:
+    """`on_progress` gets bytes. `on_busy` is called before waiting for another writer, and may raise instead."""
+    roots = list(roots) or default_roots(settings)
+    refuse_writing_under([*roots, *runtime_roots()], store.path)
+    rules = f"{READER_RULES}.{crc32(repr((settings.keep_commands, settings.test_commands)).encode()):x}"
+    found = [file._replace(stamp=f"{file.stamp}:{rules}") for file in discover(roots)]
+    result = IngestResult(str(store.path), [str(root) for root in roots], sum(not file.error for file in found))
+    manifest = store.manifest()
+    if not any(_plan(manifest, found, rebuild)) and (not store.exists() or _is_tidy(store, manifest, settings)):
+        return result
+
+    # Most runs end above, without the time that Arrow takes to import.
+    from agent_debrief.pipeline.store.forgetting import forget_paths
+    from agent_debrief.pipeline.store.intake import Intake
+    from agent_debrief.pipeline.store.transaction import transaction
+    from agent_debrief.pipeline.workers import read_all
+
+    with transaction(store, on_busy) as change:
+        plan = _plan(change.manifest, found, rebuild)  # Again, since another ingest may have had its turn.
+        total = sum(file.size for file in plan.to_read)
+        intake, chunks = Intake(change, settings.keep_commands, reread=True), []
+        for chunk in read_all(plan.to_read, settings, workers, scheduler) if plan.to_read else ():
+            intake.add(chunk.batch)
+            chunks.append(chunk._replace(batch={name: chunk.batch[name] for name in ("files", *PATH_TABLES)}))
+            result.files_read += sum(bool(file.stamp) for file in chunk.files)
+            result.bytes_read += sum(file.size for file in chunk.files)
+            result.problems += len(chunk.batch["problems"])
+            on_progress(result.bytes_read, total)
+        intake.finish()
+        forget_paths(change, _record_files(change, chunks, plan.gone, intake.dropped))
+        result.new_transcripts = len(intake.added)
+    return result
+
+
+def _plan(manifest: Manifest, found: list[Found], rebuild: bool) -> _Plan:
+    changed = found if rebuild else [file for file in found if manifest.stamps.get(file.path) != file.stamp]
+    if manifest.forgotten_stamps:
+        changed = [file for file in changed if digest(file.path, file.stamp) not in manifest.forgotten_stamps]
+    elsewhere = manifest.stamps.keys() - {file.path for file in found}
+    # A path without a stamp could not be read. If it is no longer among those found, neither is its problem.
+    return _Plan(changed, [path for path in elsewhere if not manifest.stamps[path] or not os.path.exists(path)])
+
+
+def _is_tidy(store: Store, manifest: Manifest, settings: Settings) -> bool:
+    current = (
+        manifest.keeps_commands == settings.keep_commands and manifest.prices.version == prices.installed_version()
+    )
+    return current and not store.leftovers(manifest)
+
+
+def _record_files(change: "Transaction", chunks: list["Chunk"], gone: list[str], forgotten: set[str]) -> set[str]:
+    """Notes what was read from where, and what is gone. Returns the paths that hold only forgotten work."""
+    from agent_debrief.pipeline.batches import to_rows, to_table
+
+    stamps = change.manifest.stamps
+    for path in gone:
+        del stamps[path]
+    read = {file.path: file.stamp for chunk in chunks for file in chunk.files}
+    stamps.update(read)
+    paths = [*read, *gone]
+    for name in PATH_TABLES:
+        change.tables[name].take("path", paths)
+        for chunk in chunks:
+            change.tables[name].append(chunk.batch[name])
+    earlier = to_rows("files", change.tables["files"].take("path", paths))
+    for file in earlier:
+        file.present = os.path.exists(file.path)
+    fresh = [file for chunk in chunks for file in to_rows("files", chunk.batch["files"])]
+    files = {
+        (file.path, file.transcript_id): file for file in (*earlier, *fresh) if file.transcript_id not in forgotten
+    }
+    change.tables["files"].append(to_table("files", list(files.values())))
+    return {file.path for file in fresh} - {path for path, _ in files}

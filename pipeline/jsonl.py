@@ -1,0 +1,142 @@
+"""Reads JSON lines as they really are: compressed, cut short, glued together, or badly encoded."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from io import BufferedReader, FileIO
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Raw
+from msgspec.json import Decoder
+
+T = TypeVar("T")
+
+MAX_LINE_BYTES = 128 * 2**20
+_MAX_REPAIRED_BYTES = 32 * 2**20  # The lenient parser holds several copies of a line.
+_MAX_FALSE_STARTS = 32
+_BUFFER_BYTES = 2**18
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_OBJECT_START = re.compile(r'\{\s*"')
+_FILLER = " \t\r\n\ufeff"
+_lenient = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+DECODE_ERRORS = (ValueError, RecursionError)
+
+
+class Lines:
+    """The records of one file. Whatever cannot be read is noted in `problems`, with its line."""
+
+    def __init__(self, path: str, appended: tuple[bytes, ...] = ()) -> None:
+        self.path = path
+        self.appended = appended
+        self.problems: list[tuple[int | None, str]] = []
+        self.size_bytes = 0
+
+    def records(self, decoder: "Decoder[T]") -> Iterator[tuple[int, T | bytes]]:
+        """Each record with its line number. One that is JSON, but not of the decoder's type, comes as bytes."""
+        decode = decoder.decode
+        number = 0
+        with self._open() as file:
+            try:
+                for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES), b""), 1):
+                    if len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
+                        del line
+                        self._skip_line(file, number)
+                        continue
+                    try:
+                        yield number, decode(line)
+                    except DECODE_ERRORS:
+                        yield from ((number, _typed(decoder, record)) for record in self._salvage(line, number))
+                self.size_bytes = file.tell()
+            except OSError:
+                self.problems.append((number + 1, "the rest of the file is damaged or cannot be read"))
+        for offset, record in enumerate(self.appended, 1):
+            yield number + offset, _typed(decoder, record)
+
+    def _open(self) -> BufferedReader:
+        file: BufferedReader = BufferedReader(FileIO(self.path), _BUFFER_BYTES)
+        if not file.peek(4).startswith(_ZSTD_MAGIC):
+            return file
+        file.close()
+        from agent_debrief.pipeline.zstd import open_zstd
+
+        return open_zstd(self.path)
+
+    def _skip_line(self, file: BufferedReader, number: int) -> None:
+        self.problems.append((number, f"the line is longer than {MAX_LINE_BYTES // 2**20} MiB"))
+        while (rest := file.readline(_BUFFER_BYTES)) and not rest.endswith(b"\n"):
+            pass
+
+    def _salvage(self, line: bytes, number: int) -> list[bytes]:
+        if len(line) > _MAX_REPAIRED_BYTES:
+            records: list[bytes] = []
+            reason: str | None = f"the line is irregular and longer than {_MAX_REPAIRED_BYTES // 2**20} MiB"
+        else:
+            records, reason = _whole_records(line.decode(errors="replace"))
+        if reason and line.endswith(b"\n"):  # A last line without its end is still being written.
+            self.problems.append((number, reason))
+        return records
+
+
+def _whole_records(text: str) -> tuple[list[bytes], str | None]:
+    """The whole records in a line, as clean JSON, and what is wrong with the rest."""
+    records: list[bytes] = []
+    reason, position, false_starts = None, 0, 0
+    while false_starts < _MAX_FALSE_STARTS and (start := _OBJECT_START.search(text, position)):
+        if text[position : start.start()].strip(_FILLER):
+            reason = "not valid JSON"
+        try:
+            value, position = _lenient.raw_decode(text, start.start())
+            # After a cut, only a top-level record will do: nested objects look much alike.
+            if not reason or ("type" in value and ("sessionId" in value or "payload" in value)):
+                records.append(_encode(value))
+        except RecursionError:
+            return records, "the JSON is nested too deeply"
+        except ValueError:
+            reason, position, false_starts = "not valid JSON", start.end(), false_starts + 1
+    if reason or text[position:].strip(_FILLER):
+        return records, "part of the line is not valid JSON" if records else "not a JSON record"
+    return records, None
+
+
+def _encode(value: object) -> bytes:
+    # Lone surrogates become "?": they would break Arrow and every output.
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
+
+
+def _typed(decoder: "Decoder[T]", record: bytes) -> T | bytes:
+    try:
+        return decoder.decode(record)
+    except DECODE_ERRORS:
+        return record
+
+
+def decode_part(decoder: "Decoder[T]", part: Raw | bytes | str) -> T | None:
+    """A field that was left undecoded, or JSON held in a string. None if it is not of the decoder's type."""
+    try:
+        return decoder.decode(part)
+    except (msgspec.ValidationError, RecursionError):
+        return None
+    except ValueError:
+        try:
+            text = part if isinstance(part, str) else bytes(part).decode(errors="replace")
+            return decoder.decode(_encode(_lenient.decode(text)))
+        except DECODE_ERRORS:
+            return None
+
+
+def canonical(part: Raw | str) -> bytes | str:
+    """The same for equal JSON values, whatever their key order and spacing."""
+    value = decode_part(ANY, part)
+    try:
+        return (
+            msgspec.json.encode(value, order="sorted")
+            if value is not None
+            else str(part if isinstance(part, str) else "")
+        )
+    except RecursionError:
+        return part if isinstance(part, str) else bytes(part)
+
+
+ANY: "Decoder[Any]" = Decoder()

@@ -1,0 +1,127 @@
+"""List prices, resolved once for each model into rows that SQL multiplies by. They are never fetched online."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    from genai_prices.types import ModelInfo
+
+Model = tuple[str, str]  # A model's recorded name, and the speed at which it ran.
+
+# What clouds and runtimes wrap around a name: `us.anthropic.NAME-v1:0`, `anthropic/NAME`, `NAME[1m]`.
+_WRAPPING = re.compile(r"^.*/|^(?:[a-z-]+\.)?(?:anthropic|openai)\.|(?<=.{9})-v\d+(?::\d+)?(?=$|\[)|\[\w+\]$")
+_DATE = re.compile(r"[-@](?:\d{8}|\d{4}-\d\d-\d\d|latest)$")
+_NO_LIMIT = 2**62
+
+
+class Rate(Struct, frozen=True):
+    """Dollars per million tokens, for requests on these UTC days whose whole input is of this size."""
+
+    model: str
+    speed: str
+    first_day: date
+    last_day: date
+    above_tokens: int
+    up_to_tokens: int
+    input: float
+    output: float
+    cache_read: float
+    cache_write: float
+    cache_write_1h: float
+    web_search: float  # Dollars for each.
+
+
+class PriceList(Struct, frozen=True):
+    version: str = ""
+    models: list[Model] = []  # All that were looked up, with or without success.
+    rates: list[Rate] = []
+
+
+def installed_version() -> str:
+    from importlib.metadata import version
+
+    return version("genai-prices")
+
+
+def bare_name(recorded: str) -> str:
+    return _WRAPPING.sub("", recorded.lower()[:300])
+
+
+def covering(known: PriceList, models: Iterable[Model]) -> PriceList:
+    """A current price list for these models and the known ones. The price data is loaded only if need be."""
+    wanted, version = {*known.models, *models}, installed_version()
+    if known.version != version:
+        known = PriceList(version)
+    missing = sorted(wanted - set(known.models))
+    return PriceList(
+        version, known.models + missing, known.rates + [rate for model in missing for rate in _rates(*model)]
+    )
+
+
+def _rates(name: str, speed: str) -> Iterator[Rate]:
+    from genai_prices.types import StartDateConstraint
+
+    model = _find(name)
+    if model is None:
+        return
+    variants = model.price_variants or []
+    if speed == "fast" and not any("fast" in variant.when.values() for variant in variants):
+        return  # It costs a multiple of the standard rate, and the multiple is not known.
+    conditions: list[Any] = [*(model.prices if isinstance(model.prices, list) else []), *variants]
+    changes = {each.constraint.start_date for each in conditions if isinstance(each.constraint, StartDateConstraint)}
+    starts = [date(1970, 1, 1), *sorted(changes)]
+    context = dict.fromkeys(["speed", "service_tier", "processing"], speed)
+    for first, following in zip(starts, [*starts[1:], date(9999, 1, 1)], strict=True):
+        price: Any = model.get_prices(datetime.combine(first, time(12), UTC), context)
+        if price.input_mtok is None or price.output_mtok is None:
+            continue
+        cache_read = price.input_mtok if price.cache_read_mtok is None else price.cache_read_mtok
+        cache_write = price.input_mtok if price.cache_write_mtok is None else price.cache_write_mtok
+        columns = [
+            price.input_mtok,
+            price.output_mtok,
+            cache_read,
+            cache_write,
+            price.cache_write_1h_mtok or cache_write,
+        ]
+        floors = [-1, *sorted({tier.start for column in columns for tier in getattr(column, "tiers", ())})]
+        for floor, ceiling in zip(floors, [*floors[1:], _NO_LIMIT], strict=True):
+            rates = [
+                *(_rate_above(column, floor) for column in columns),
+                _rate_above(price.web_searches_kcount or 0, floor) / 1000,
+            ]
+            yield Rate(name, speed, first, following - timedelta(days=1), floor, ceiling, *rates)
+
+
+def _rate_above(price: Any, floor: int) -> float:
+    if not hasattr(price, "tiers"):
+        return float(price)
+    return float([price.base, *(tier.price for tier in price.tiers if tier.start <= floor)][-1])
+
+
+def _find(recorded: str) -> "ModelInfo | None":
+    from genai_prices.data_snapshot import get_snapshot
+
+    name = bare_name(recorded)
+    try:
+        _, model = get_snapshot().find_provider_model(name.replace("@", "-"), None, None, None)
+    except LookupError:
+        return None
+    # The library also matches by prefix, which would give a new model the price of an older one.
+    return (
+        model
+        if any(_is_named(model.match, spelling) for spelling in (name, _DATE.sub("", name))) or name == model.id
+        else None
+    )
+
+
+def _is_named(clause: Any, name: str) -> bool:
+    if parts := getattr(clause, "or_", None):
+        return any(_is_named(part, name) for part in parts)
+    if pattern := getattr(clause, "regex", None):
+        return bool(re.fullmatch(pattern, name))
+    return any(getattr(clause, field, "").lower() == name for field in ("equals", "starts_with", "contains"))

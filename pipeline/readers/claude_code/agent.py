@@ -1,0 +1,116 @@
+"""Follows one agent's conversation: its prompts, requests, calls and cost rollups."""
+
+import re
+
+from agent_debrief.pipeline.readers.claude_code.calls import Calls
+from agent_debrief.pipeline.readers.claude_code.records import NULL, Attachment, Message, Origin, Record, text_of
+from agent_debrief.pipeline.readers.claude_code.requests import Requests
+from agent_debrief.pipeline.readers.recorder import Recorder, name_or
+from agent_debrief.pipeline.readers.times import to_micros
+from agent_debrief.pipeline.settings import Settings
+from agent_debrief.pipeline.tables import Prompt, Rollup
+
+# From the least permissive to the most. A mode that is not known ranks with `default`.
+_MODES = {"plan": 0, "default": 1, "dontAsk": 2, "acceptEdits": 3, "auto": 4, "bypassPermissions": 5}
+_NOT_TYPED = re.compile(
+    r"\s*(?:$|<(?:local-command-|bash-|task-notification>|system-reminder>|ci-monitor-event>|teammate-message"
+    r"|user-prompt-submit-hook>|ide_\w+>(?s:.*)</ide_\w+>\s*$)|\[Request interrupted|Implement the following plan"
+    r"|Operation stopped by hook|Stop hook feedback:|Caveat: The messages below|This session is being continued from)"
+)
+_SLASH_COMMAND = re.compile(r"\s*<command-(?:name|message)>")
+_NOTICE = re.compile(r"\s*<(?:task|bash)-notification>")
+
+
+class Agent:
+    def __init__(self, settings: Settings, is_main: bool) -> None:
+        self.recorder = Recorder(settings)
+        self.calls = Calls(self.recorder)
+        self.is_main = is_main
+        self.has_messages = False
+        self.is_warm_up = False
+        self._requests = Requests(self.recorder)
+        self._prompt_ids: set[str] = set()
+        self._slash_command: Prompt | None = None  # It counts once the model answers it.
+        self._open_rollups: list[Rollup] = []
+
+    def add_message(self, record: Record, message: Message, line: int) -> None:
+        recorder = self.recorder
+        at = to_micros(record.timestamp)
+        recorder.saw_message(at)
+        recorder.cwd = recorder.cwd or record.cwd
+        recorder.version = record.version or recorder.version
+        while self._open_rollups and at:
+            self._open_rollups.pop().resumed_at = at
+        if record.type == "user":
+            self._add_user(record, message, line, at)
+        elif message.model != "<synthetic>":  # That model's lines are error notices.
+            if self._slash_command:
+                recorder.prompts.append(self._slash_command)
+                self._slash_command = None
+            origin = self._requests.add(record, message, line, at)
+            if not isinstance(message.content, str):
+                for block in message.content:
+                    if block.type == "tool_use":
+                        self.calls.add_call(block, line, at, message.model, origin)
+        self.has_messages = True
+
+    def add_state(self, record: Record, line: int) -> None:
+        """Takes in a record that is no part of the conversation."""
+        if record.attachment:
+            self._add_attachment(record, record.attachment, line)
+        elif record.type == "queue-operation":
+            if _NOTICE.match(text := text_of(record.content)):
+                self.calls.add_notice(text)
+        elif record.type == "cost-state" and record.totalCostUSD is not None:
+            rollup = Rollup(line, record.totalCostUSD, to_micros(record.start_time), self._requests.last_id)
+            self.recorder.rollups.append(rollup)
+            self._open_rollups.append(rollup)
+        elif record.permission_mode:
+            self._add_mode(record.permission_mode)
+
+    def _add_mode(self, mode: str) -> None:
+        self.recorder.saw_permission(name_or(mode, "unknown"), _MODES.get(mode, 1))
+
+    def _add_user(self, record: Record, message: Message, line: int, at: int | None) -> None:
+        self._requests.user_records += 1
+        if record.permission_mode:
+            self._add_mode(record.permission_mode)
+        content = message.content
+        if isinstance(content, str):
+            texts = [content]
+        elif results := [block for block in content if block.type == "tool_result"]:
+            for block in results:
+                self.calls.add_result(block, record)
+            return
+        else:
+            texts = [text_of(block.text) if block.type == "text" else block.type for block in content]
+        self.is_warm_up = self.is_warm_up or (not self.has_messages and texts == ["Warmup"])
+        for text in filter(_NOTICE.match, texts):
+            self.calls.add_notice(text)
+        if record.is_meta:
+            return
+        self._slash_command = None
+        if not record.is_compact_summary and record.plan_content == NULL:
+            self._add_prompt(record, record.origin, texts, line, at)
+
+    def _add_attachment(self, record: Record, attachment: Attachment, line: int) -> None:
+        if attachment.type == "queued_command":
+            text = text_of(attachment.prompt)
+            if _NOTICE.match(text):
+                self.calls.add_notice(text)
+            elif attachment.command_mode == "prompt" and not attachment.is_meta:
+                self._add_prompt(record, attachment.origin, [text or "image"], line, to_micros(record.timestamp))
+        elif attachment.type == "hook_blocking_error" and attachment.hook_event in (None, "PreToolUse"):
+            self.calls.add_hook_block(attachment.toolUseID or "")
+
+    def _add_prompt(self, record: Record, origin: Origin | None, texts: list[str], line: int, at: int | None) -> None:
+        prompt_id = record.uuid or f"{record.session_id}:{line}"
+        if not self.is_main or (origin and origin.kind not in (None, "human")) or prompt_id in self._prompt_ids:
+            return
+        if typed := [text for text in texts if not _NOT_TYPED.match(text)]:
+            self._prompt_ids.add(prompt_id)
+            prompt = Prompt(prompt_id, line, self.recorder.tick(at))
+            if _SLASH_COMMAND.match(typed[0]):
+                self._slash_command = prompt
+            else:
+                self.recorder.prompts.append(prompt)

@@ -1,0 +1,211 @@
+"""Pairs tool calls with their results, by id: a result may come early, late, in parts or never."""
+
+import re
+
+from msgspec import Struct
+
+from agent_debrief.pipeline.jsonl import canonical, decode_part
+from agent_debrief.pipeline.readers.claude_code.records import DETAILS, INPUT, Block, Details, Input, Record, text_of
+from agent_debrief.pipeline.readers.claude_code.statuses import BY_HOOK, OK, outcome_of_error
+from agent_debrief.pipeline.readers.edits import Change, count_lines, count_marked, count_replacement
+from agent_debrief.pipeline.readers.recorder import Command, Recorder, name_or
+from agent_debrief.pipeline.tables import Call, Category
+
+_POLLS = {"TaskOutput", "BashOutput", "AgentOutputTool"}
+_STOPS = {"TaskStop", "KillShell", "KillBash"}
+_LOOKS = {
+    *("Read", "Grep", "Glob", "LS", "NotebookRead", "LSP", "WebFetch", "WebSearch", "ToolSearch", "TodoRead"),
+    *("TaskList", "TaskGet", "CronList", "ListMcpResourcesTool", "ReadMcpResourceTool"),
+    *("Monitor", "Sleep", "ScheduleWakeup"),
+}
+_ACTS = {
+    *("Task", "Agent", "Workflow", "SendMessage", "Skill", "SlashCommand", "AskUserQuestion", "TodoWrite"),
+    *("TaskCreate", "TaskUpdate", "EnterPlanMode", "ExitPlanMode", "EnterWorktree", "ExitWorktree"),
+}
+CATEGORIES: dict[str, Category] = {
+    **dict.fromkeys(_ACTS | _STOPS, "other"),
+    **dict.fromkeys(["Bash", "PowerShell"], "shell"),
+    **dict.fromkeys(["Edit", "MultiEdit", "Write", "NotebookEdit"], "edit"),
+    **dict.fromkeys(_LOOKS | _POLLS, "read"),
+}
+
+_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b")
+_IN_BACKGROUND = re.compile(r"Command (?:running in|was [\w ]+|did not [^\n]+) background(?:ed)?[^\n]*?ID: (\w+)")
+_OUTPUT_FILE = re.compile(r"tasks[/\\](\w+)\.output")
+_LINE_NUMBERS = re.compile(r"(?m)^ *\d+[→\t]")
+_NO_DETAILS = Details()
+_NO_INPUT = Input()
+
+
+class _Pending(Struct, gc=False):
+    call: Call
+    input: Input = _NO_INPUT
+    command: Command | None = None
+    shows_task: str | None = None  # The background task whose output this call fetches.
+
+
+class _Task(Struct, gc=False):
+    """A command that runs in the background."""
+
+    call: Call
+    command: Command
+    output: str = ""
+    exit_code: int | None = None
+
+
+class Calls:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._seen: dict[str, list[Call]] = {}
+        self._pending: dict[str, _Pending] = {}
+        self._early_results: dict[str, tuple[Block, Record]] = {}
+        self._early_notices: list[str] = []
+        self._tasks: dict[str, _Task] = {}
+        self._blocked: set[str] = set()
+
+    def add_call(self, block: Block, line: int, at: int | None, model: str | None, origin: int) -> None:
+        call_id = block.id or f"{origin}:{line}"
+        namesakes = self._seen.setdefault(call_id, [])
+        if namesakes and any(call.origin == origin for call in namesakes):
+            return
+        tool = block.name or ""
+        category = CATEGORIES.get(tool)
+        recorder = self._recorder
+        call = recorder.call(
+            call_id, tool if category else name_or(tool, "?"), category or "other", line, at, model, origin
+        )
+        namesakes.append(call)
+        pending = self._pending[call_id] = _Pending(call)
+        if category == "shell":
+            text = (decode_part(INPUT, block.input) or _NO_INPUT).command or ""
+            pending.command = recorder.start_command(call, text)
+            pending.shows_task = _task_named_in(text) if self._tasks else None
+        elif category == "edit":
+            given = pending.input = decode_part(INPUT, block.input) or _NO_INPUT
+            call.target = (given.file_path or given.notebook_path or "")[:1024] or None
+            recorder.set_action(call, tool, canonical(block.input))
+        elif self._tasks and (tool == "Read" or tool in _POLLS or tool in _STOPS):
+            given = decode_part(INPUT, block.input) or _NO_INPUT
+            pending.shows_task = given.task_id or given.bash_id or given.shell_id or _task_named_in(given.file_path)
+        if call.category == "other":
+            recorder.set_action(call, tool, canonical(block.input))
+        if self._early_results and call_id in self._early_results:
+            self.add_result(*self._early_results.pop(call_id))
+
+    def add_result(self, block: Block, record: Record) -> None:
+        call_id = block.tool_use_id or ""
+        pending = self._pending.pop(call_id, None)
+        if pending is None:
+            if call_id not in self._seen:
+                self._early_results.setdefault(call_id, (block, record))
+            return
+        call = pending.call
+        text = text_of(block.content) if block.is_error or pending.command or pending.shows_task else ""
+        outcome = outcome_of_error(text, record) if block.is_error else OK
+        call.status, call.refused_by = outcome.status, outcome.refused_by
+        if not outcome.started:
+            call.test_outcome = None
+        elif pending.command:
+            self._finish_command(call, pending.command, text, record)
+        elif call.category == "edit" and outcome is OK:
+            self._recorder.record_changes(call, [_change(call, pending.input, block, record)])
+        if pending.shows_task and outcome is OK and (task := self._tasks.get(pending.shows_task)):
+            self._take_output(task, call.tool, text)
+
+    def add_notice(self, text: str) -> None:
+        """Takes in the runtime's word that background tasks have ended."""
+        for notice in re.split(r"<(?:task|bash)-notification>", text)[1:]:
+            if task := self._tasks.get(_tag(notice, "(?:task|shell)-id") or ""):
+                code = re.search(r"exit code (-?\d{1,10})\D*$", _tag(notice, "summary") or "")
+                self._update(task, _tag(notice, "status"), int(code[1]) if code else None)
+            else:
+                self._early_notices.append("<task-notification>" + notice[:2000])
+
+    def add_hook_block(self, call_id: str) -> None:
+        self._blocked.add(call_id)
+
+    def finish(self) -> None:
+        notices, self._early_notices = self._early_notices, []
+        for notice in notices:
+            self.add_notice(notice)
+        for call_id in self._blocked:
+            for call in self._seen.get(call_id, ()):
+                if call.status != "ok":
+                    call.status, call.refused_by, call.test_outcome = BY_HOOK.status, BY_HOOK.refused_by, None
+
+    def _finish_command(self, call: Call, command: Command, text: str, record: Record) -> None:
+        details = decode_part(DETAILS, record.tool_use_result) or _NO_DETAILS
+        exit_code = None
+        if call.status == "failed":
+            # Before 2.0.37 a failure gave no code. A timeout is not the command's own status.
+            code = _EXIT_CODE.match(text)
+            exit_code = None if "Command timed out" in text[:100] else int(code[1]) if code else 1
+        elif call.status == "ok":
+            started = _IN_BACKGROUND.match(text)
+            if task_id := details.background_task_id or (started and started[1]):
+                call.status = "unknown"
+                self._tasks[task_id] = _Task(call, command)
+                return
+            if details.interrupted:
+                call.status = "interrupted"
+            elif not details.return_code_interpretation:  # Set where a status such as grep's 1 was let pass.
+                exit_code = 0
+        if text.startswith("<persisted-output>"):
+            text = f"{text}\n{text_of(details.stdout)}\n{text_of(details.stderr)}"
+        if details.bash_edit_diff:
+            changes = [
+                Change(
+                    file.file_path,
+                    *count_marked(line for hunk in file.hunks for line in hunk.lines),
+                    bool(file.created),
+                )
+                for file in details.bash_edit_diff.files
+            ]
+            self._recorder.record_changes(call, changes)
+        self._recorder.finish_command(call, command, text, exit_code)
+
+    def _take_output(self, task: _Task, tool: str, text: str) -> None:
+        if tool in _STOPS:
+            self._update(task, "killed" if task.call.status == "unknown" else None, None)
+            return
+        task.output = f"{task.output[-200_000:]}\n{_LINE_NUMBERS.sub('', text) if tool == 'Read' else text}"
+        header = text[:500] if tool in _POLLS else ""
+        code = re.search(r"<exit_code>(-?\d{1,10})<", header)
+        self._update(task, _tag(header, "status"), int(code[1]) if code else None)
+
+    def _update(self, task: _Task, state: str | None, exit_code: int | None) -> None:
+        if state in ("killed", "stopped"):
+            task.call.status = "interrupted"
+        elif state in ("completed", "failed"):
+            known = exit_code if exit_code is not None else task.exit_code
+            task.exit_code = known if known is not None else int(state == "failed")
+            task.call.status = "failed" if task.exit_code else "ok"
+        self._recorder.finish_command(task.call, task.command, task.output, task.exit_code)
+
+
+def _tag(text: str, name: str) -> str | None:
+    found = re.search(rf"<{name}>(.{{0,2000}}?)</{name}>", text, re.DOTALL)
+    return found[1] if found else None
+
+
+def _task_named_in(text: str | None) -> str | None:
+    return found[1] if text and (found := _OUTPUT_FILE.search(text)) else None
+
+
+def _change(call: Call, given: Input, block: Block, record: Record) -> Change:
+    """From the recorded patch. A created file has an empty one, and a subagent's results often have none."""
+    path = call.target or ""
+    details = decode_part(DETAILS, record.tool_use_result) or _NO_DETAILS
+    if details.structured_patch:
+        added, removed = count_marked(line for hunk in details.structured_patch for line in hunk.lines)
+        return Change(path, added, removed, details.type == "create")
+    if details.type == "update" and details.structured_patch is not None:  # Written again, unchanged.
+        return Change(path)
+    if call.tool == "Write":
+        created = details.type == "create" or not text_of(block.content).startswith("The file ")
+        return Change(path, count_lines(given.content or text_of(details.content)), 0, created)
+    if call.tool == "NotebookEdit":
+        return Change(path, 0 if given.edit_mode == "delete" else count_lines(given.new_source or ""))
+    pairs = [(edit.old_string, edit.new_string) for edit in given.edits or ()]
+    counts = [count_replacement(*pair) for pair in pairs or [(given.old_string or "", given.new_string or "")]]
+    return Change(path, sum(added for added, _ in counts), sum(removed for _, removed in counts))

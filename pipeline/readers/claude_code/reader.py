@@ -1,0 +1,130 @@
+"""Where Claude Code keeps its transcripts, and which agent each record of a file belongs to."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from agent_debrief.pipeline.jsonl import ANY, Lines, decode_part
+from agent_debrief.pipeline.readers.claude_code.agent import Agent
+from agent_debrief.pipeline.readers.claude_code.calls import CATEGORIES
+from agent_debrief.pipeline.readers.claude_code.records import IGNORED_TYPES, READ_TYPES, RECORD, Record
+from agent_debrief.pipeline.readers.recorder import name_or
+from agent_debrief.pipeline.readers.runtime import UNEXPECTED_SHAPE, FileContents, Runtime
+from agent_debrief.pipeline.readers.times import to_micros
+from agent_debrief.pipeline.settings import Settings
+from agent_debrief.pipeline.tables import Reading, Role, Transcript
+
+NAME = "claude-code"
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_HELPERS = ("acompact-", "aprompt_suggestion-")
+_MAIN = ""
+
+
+def default_roots() -> list[Path]:
+    if named := os.environ.get("CLAUDE_CONFIG_DIR", "").strip():
+        return [Path(folder.strip()).expanduser() / "projects" for folder in named.split(",") if folder.strip()]
+    return [Path.home() / ".claude" / "projects", Path.home() / ".config" / "claude" / "projects"]
+
+
+def recognises(record: dict[str, object]) -> bool:
+    kind = record.get("type")
+    if kind in ("user", "assistant"):
+        return "message" in record and ("sessionId" in record or "uuid" in record)
+    return (
+        isinstance(kind, str)
+        and (kind in READ_TYPES or kind in IGNORED_TYPES)
+        and not record.keys().isdisjoint(("sessionId", "leafUuid", "messageId"))
+    )
+
+
+def subagent_files(path: Path, session_id: str) -> Iterator[Path]:
+    for folder in {_stem(path.name), session_id}:
+        yield from (path.parent / folder / "subagents").rglob("agent-*.jsonl")
+    for sibling in path.parent.glob("agent-*.jsonl"):  # As 2.0 lays them out.
+        try:
+            with sibling.open("rb") as file:
+                if any(session_id.encode() in line for line in iter(lambda: file.readline(2**20), b"")):
+                    yield sibling
+        except OSError:
+            continue
+
+
+def read(lines: Lines, settings: Settings) -> FileContents:
+    file = _File(_stem(os.path.basename(lines.path)), settings)
+    unknown: Counter[str] = Counter()
+    for line, record in lines.records(RECORD):
+        if isinstance(record, bytes):
+            kind = value.get("type") if isinstance(value := decode_part(ANY, record), dict) else None
+            if not isinstance(kind, str) or kind in READ_TYPES:
+                lines.problems.append((line, UNEXPECTED_SHAPE))
+                continue
+            record = Record(kind)
+        if file.first_at is None:
+            file.first_at = to_micros(record.timestamp)
+        kind = record.type
+        if kind == "assistant" or kind == "user":
+            if record.message:
+                file.agent_of(record).add_message(record, record.message, line)
+            else:
+                lines.problems.append((line, UNEXPECTED_SHAPE))
+        elif kind in READ_TYPES:
+            file.agent_of(record).add_state(record, line)
+        elif kind not in IGNORED_TYPES:
+            unknown[name_or(kind, "?")] += 1
+        elif record.is_sidechain:
+            file.agent_of(record)  # It may be a link in an inline subagent's chain.
+    return FileContents(list(file.readings()), unknown)
+
+
+def _stem(name: str) -> str:
+    return name.removesuffix(".zst").removesuffix(".jsonl")
+
+
+class _File:
+    """The agents of one file: one, or in 1.0 a main agent with its subagents inline."""
+
+    def __init__(self, stem: str, settings: Settings) -> None:
+        self.first_at: int | None = None
+        self._stem = stem
+        self._settings = settings
+        self._named_agent = stem.removeprefix("agent-") if stem.startswith("agent-") else None
+        self._agents: dict[str, Agent] = {}
+        self._chains: dict[str | None, str] = {}
+        self._first_session: str | None = None
+        self._last_session: str | None = None
+
+    def agent_of(self, record: Record) -> Agent:
+        if record.session_id:
+            self._last_session = record.session_id
+            self._first_session = self._first_session or record.session_id
+        key = _MAIN
+        if self._named_agent and (record.is_sidechain is not False or self._agents):
+            key = next(iter(self._agents), record.agent_id or self._named_agent)
+        elif record.is_sidechain:
+            key = record.agent_id or self._chains.get(record.parent_uuid) or record.uuid or "inline"
+            if record.uuid and not record.agent_id:
+                self._chains[record.uuid] = key
+        if key not in self._agents:
+            self._agents[key] = Agent(self._settings, is_main=key == _MAIN)
+        return self._agents[key]
+
+    def readings(self) -> Iterator[Reading]:
+        has_main = _MAIN in self._agents and self._agents[_MAIN].has_messages
+        session = self._stem if has_main and _UUID.fullmatch(self._stem) else self._last_session or self._stem
+        for key, agent in self._agents.items():
+            if not agent.has_messages:
+                continue
+            agent.calls.finish()
+            if key == _MAIN:
+                transcript = Transcript(session, NAME, first_at=self.first_at)
+            else:
+                # Agent ids are short, so a session's id goes first: the one that stays the same as the file grows.
+                prefix = session if has_main else self._first_session or session
+                role: Role = "helper" if agent.is_warm_up or key.startswith(_HELPERS) else "subagent"
+                transcript = Transcript(f"{prefix}/{key}", NAME, role, session, first_at=self.first_at)
+            yield agent.recorder.finish(transcript)
+
+
+CLAUDE_CODE = Runtime(NAME, CATEGORIES, default_roots, recognises, read, subagent_files)

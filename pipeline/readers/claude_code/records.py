@@ -1,0 +1,171 @@
+"""The parts of Claude Code's records that matter. Bulky fields stay `Raw` until a rule needs them."""
+
+from msgspec import Raw, Struct
+from msgspec.json import Decoder
+
+from agent_debrief.pipeline.jsonl import decode_part
+from agent_debrief.pipeline.readers.runtime import Count, Dollars
+from agent_debrief.pipeline.readers.times import Stamp
+
+NULL = Raw(b"null")
+
+READ_TYPES = {"user", "assistant", "attachment", "queue-operation", "permission-mode", "cost-state"}
+# `progress`, `call-started` and `api-request-blob` hold copies of tool blocks, which must not count.
+IGNORED_TYPES = {
+    *("progress", "system", "summary", "file-history-snapshot", "file-history-delta", "last-prompt", "mode"),
+    *("ai-title", "custom-title", "tag", "agent-name", "agent-color", "agent-setting", "pr-link", "bridge-session"),
+    *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "call-started", "declined-call"),
+    *("atis-latch", "tools-used", "worktree-state", "content-replacement", "attribution-snapshot"),
+}
+
+
+class CacheWrites(Struct, gc=False):
+    ephemeral_1h_input_tokens: Count | None = None
+
+
+class ServerToolUse(Struct, gc=False):
+    web_search_requests: Count | None = None
+
+
+class Usage(Struct, gc=False):
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
+    cache_read_input_tokens: Count | None = None
+    cache_creation_input_tokens: Count | None = None
+    cache_creation: CacheWrites | None = None
+    server_tool_use: ServerToolUse | None = None
+    speed: str | None = None
+    service_tier: str | None = None
+    iterations: "list[Usage] | None" = None
+    type: str | None = None  # Of an iteration.
+    model: str | None = None  # Of an iteration.
+
+
+class Block(Struct, gc=False):
+    type: str = ""
+    id: str | None = None
+    name: str | None = None
+    input: Raw = NULL
+    text: Raw = NULL
+    tool_use_id: str | None = None
+    content: Raw = NULL
+    is_error: bool | None = None
+
+
+class Message(Struct, gc=False):
+    content: str | list[Block]
+    id: str | None = None
+    model: str | None = None
+    usage: Usage | None = None
+    stop_reason: str | None = None
+
+
+class Origin(Struct, gc=False):
+    kind: str | None = None
+
+
+class Attachment(Struct, rename="camel", gc=False):
+    type: str = ""
+    command_mode: str | None = None
+    prompt: Raw = NULL
+    origin: Origin | None = None
+    is_meta: bool | None = None
+    hook_event: str | None = None
+    toolUseID: str | None = None
+
+
+class Decision(Struct, gc=False):
+    decision: str | None = None
+    source: str | None = None
+
+
+class Record(Struct, rename="camel", gc=False):
+    type: str
+    uuid: str | None = None
+    parent_uuid: str | None = None
+    session_id: str | None = None
+    agent_id: str | None = None
+    is_sidechain: bool | None = None
+    timestamp: Stamp = None
+    cwd: str | None = None
+    version: str | None = None
+    message: Message | None = None
+    request_id: str | None = None
+    costUSD: Dollars | None = None
+    tool_use_result: Raw = NULL
+    tool_call_ended: str | None = None
+    tool_denial_kind: str | None = None
+    permission_decision: Decision | None = None
+    permission_mode: str | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    plan_content: Raw = NULL
+    origin: Origin | None = None
+    attachment: Attachment | None = None
+    content: Raw = NULL
+    totalCostUSD: Dollars | None = None
+    start_time: Stamp = None
+
+
+class Edit(Struct, frozen=True, gc=False):
+    old_string: str = ""
+    new_string: str = ""
+
+
+class Input(Struct, frozen=True, gc=False):
+    command: str | None = None
+    file_path: str | None = None
+    notebook_path: str | None = None
+    content: str | None = None
+    old_string: str | None = None
+    new_string: str | None = None
+    edits: tuple[Edit, ...] | None = None
+    new_source: str | None = None
+    edit_mode: str | None = None
+    task_id: str | None = None
+    bash_id: str | None = None
+    shell_id: str | None = None
+
+
+class Hunk(Struct, gc=False):
+    lines: list[str] = []
+
+
+class FileDiff(Struct, rename="camel", gc=False):
+    file_path: str = ""
+    hunks: list[Hunk] = []
+    created: bool | None = None
+
+
+class ShellDiff(Struct, gc=False):
+    files: list[FileDiff] = []
+
+
+class Details(Struct, rename="camel", gc=False):
+    """A `toolUseResult`, where that is an object."""
+
+    type: str | None = None
+    structured_patch: list[Hunk] | None = None
+    content: Raw = NULL
+    stdout: Raw = NULL
+    stderr: Raw = NULL
+    interrupted: bool | None = None
+    background_task_id: str | None = None
+    return_code_interpretation: str | None = None
+    bash_edit_diff: ShellDiff | None = None
+
+
+class _Text(Struct, gc=False):
+    text: str | None = None
+
+
+RECORD = Decoder(Record, strict=False)
+INPUT = Decoder(Input)
+DETAILS = Decoder(Details)
+_TEXT: "Decoder[str | list[_Text] | None]" = Decoder(str | list[_Text] | None)
+
+
+def text_of(content: Raw) -> str:
+    """A string, or the text in a list of blocks."""
+    value = decode_part(_TEXT, content)
+    return value if isinstance(value, str) else "\n".join(block.text for block in value or () if block.text)

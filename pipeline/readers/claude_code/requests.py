@@ -1,0 +1,90 @@
+"""Groups assistant lines into requests. One response spans several lines, and each repeats its usage."""
+
+from zlib import crc32
+
+from msgspec import Struct
+
+from agent_debrief.pipeline.readers.claude_code.records import Message, Record, Usage
+from agent_debrief.pipeline.readers.recorder import Recorder
+from agent_debrief.pipeline.tables import Request
+
+
+class _Response(Struct, gc=False):
+    row: Request
+    request_id: str | None
+    turn: int  # How many user records had come before its latest line.
+    ended: bool = False
+
+
+class Requests:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._latest: dict[str, _Response] = {}
+        self._by_record: dict[str, _Response] = {}
+        self._advisors: dict[str, Request] = {}
+        self.user_records = 0
+        self.last_id: str | None = None
+
+    def add(self, record: Record, message: Message, line: int, at: int | None) -> int:
+        """Takes in an assistant line. Returns a checksum that tells its response from any other."""
+        message_id = message.id or record.request_id or record.uuid or f"{record.session_id}:{line}"
+        usage = message.usage
+        response = self._by_record.get(record.uuid or "")
+        if response is None or response.row.request_id != message_id:
+            response = self._latest.get(message_id)
+            if response is None or self._is_another(response, record, message):
+                origin = crc32((record.uuid or f"{record.session_id}{at}{line}").encode())
+                row = Request(message_id, origin, response is not None, line, at, message.model)
+                response = self._latest[message_id] = _Response(row, record.request_id, self.user_records)
+                self._recorder.requests.append(row)
+                self.last_id = message_id
+            response.turn, response.ended = self.user_records, message.stop_reason == "end_turn"
+            if record.uuid:
+                self._by_record[record.uuid] = response
+        row = response.row
+        if usage and (usage.output_tokens or 0) >= row.output_tokens:
+            _fill(row, usage)
+            row.reported_usd = record.costUSD
+            if usage.iterations:
+                self._add_advisors(row, usage.iterations)
+        return row.origin if row.reuses_id else crc32(message_id.encode())
+
+    def _is_another(self, known: _Response, record: Record, message: Message) -> bool:
+        """Some gateways give every response the same id."""
+        if record.request_id and known.request_id:
+            return record.request_id != known.request_id
+        row, usage = known.row, message.usage
+        before = (row.input_tokens, row.cache_read_tokens)
+        if usage and any(before) and before != (usage.input_tokens or 0, usage.cache_read_input_tokens or 0):
+            return True
+        # Results may stand between the parallel calls of one response, but never before its text.
+        blocks = message.content
+        continues = not known.ended and isinstance(blocks, list) and bool(blocks) and blocks[0].type == "tool_use"
+        return known.turn != self.user_records and not continues
+
+    def _add_advisors(self, main: Request, iterations: list[Usage]) -> None:
+        for index, usage in enumerate(iterations):
+            if usage.type == "advisor_message":
+                request_id = f"{main.request_id}/advisor-{index}"
+                key = f"{request_id}/{main.origin}"
+                if key not in self._advisors:
+                    self._advisors[key] = Request(
+                        request_id, main.origin, main.reuses_id, main.line_number, main.requested_at, usage.model
+                    )
+                    self._recorder.requests.append(self._advisors[key])
+                _fill(self._advisors[key], usage)
+
+
+def _fill(row: Request, usage: Usage) -> None:
+    row.input_tokens = usage.input_tokens or 0
+    row.output_tokens = usage.output_tokens or 0
+    row.cache_read_tokens = usage.cache_read_input_tokens or 0
+    row.cache_write_tokens = usage.cache_creation_input_tokens or 0
+    if usage.cache_creation:
+        row.cache_write_1h_tokens = min(usage.cache_creation.ephemeral_1h_input_tokens or 0, row.cache_write_tokens)
+    if usage.server_tool_use:
+        row.web_searches = usage.server_tool_use.web_search_requests or 0
+    if usage.speed == "fast":
+        row.speed = "fast"
+    elif usage.service_tier == "batch":
+        row.speed = "batch"

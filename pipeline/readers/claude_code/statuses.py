@@ -1,0 +1,50 @@
+"""Tells a failure from a refusal or an interruption. The runtime flags all three as errors."""
+
+import re
+from typing import NamedTuple
+
+from agent_debrief.pipeline.readers.claude_code.records import Record
+from agent_debrief.pipeline.tables import Refuser, Status
+
+
+class Outcome(NamedTuple):
+    status: Status
+    refused_by: Refuser | None = None
+    started: bool = True
+
+
+OK = Outcome("ok")
+INTERRUPTED = Outcome("interrupted")
+BY_HOOK = Outcome("refused", "hook", started=False)
+_BY_RULE = Outcome("refused", "rule", started=False)
+
+# Each is matched at the start of an error's text.
+_SIGNS = {
+    r"(?:PreToolUse|PermissionRequest):\S+ hook (?:blocking )?error|\S+ operation blocked by hook"
+    r"|Hook PreToolUse:\S+ denied": BY_HOOK,
+    r"The user doesn't want to (?:proceed|take this action)|The agent proposed a plan|User rejected": Outcome(
+        "refused", "person", started=False
+    ),
+    r"Permission to use|Permission for this (?:action|tool use) (?:was|has been) denied|Blocked:"
+    r"|[\w ]{1,30} (?:to|in|from) [^\n]{1,500}? was blocked": _BY_RULE,
+    r"Claude requested permissions to|This (?:\w+ )?command (?:requires approval|contains multiple operations)"
+    r"|Error checking permissions|Tool permission request failed": Outcome("refused", "approval", started=False),
+    r"(?:Exit code \d+\n)?(?:\[Request interrupted by user|Interrupted by user)": INTERRUPTED,
+    r"Sibling tool call errored|Cancelled: parallel": Outcome("interrupted", started=False),
+    r"InputValidationError|No such tool available": Outcome("failed", started=False),
+}
+_OUTCOMES = list(_SIGNS.values())
+_SIGN = re.compile(rf"\s*(?:<tool_use_error>)?(?:Error: )?(?:{'|'.join(f'({sign})' for sign in _SIGNS)})")
+
+
+def outcome_of_error(text: str, record: Record) -> Outcome:
+    if record.tool_call_ended == "stopped_during_run":
+        return INTERRUPTED
+    decision = record.permission_decision
+    rejected = decision is not None and decision.decision == "reject"
+    if decision and decision.source == "hook" and decision.decision != "accept":
+        return BY_HOOK
+    if sign := _SIGN.match(text):
+        return _OUTCOMES[(sign.lastindex or 1) - 1]
+    # `toolDenialKind` shows that a call was denied, but misleads about who denied it.
+    return _BY_RULE if rejected or record.tool_denial_kind else Outcome("failed")

@@ -1,0 +1,43 @@
+"""Makes requests of Codex's token records. Input there includes the cached tokens; here it does not."""
+
+from agent_debrief.pipeline.readers.codex.records import Payload, Tokens
+from agent_debrief.pipeline.readers.recorder import Recorder, name_or
+from agent_debrief.pipeline.tables import Request
+
+
+class Requests:
+    def __init__(self, recorder: Recorder) -> None:
+        self.model: str | None = None
+        self.service_tier: str | None = None
+        self._recorder = recorder
+        self._total = Tokens()
+        self._ids: set[str] = set()
+        self._has_records = False
+
+    def add_record(self, payload: Payload, line: int, at: int | None) -> None:
+        """A `token_usage_record`. From the first on, the running counts only repeat these."""
+        if not payload.usage:
+            return
+        self._has_records = True
+        self._add(payload.response_id or f"{payload.turn_id}:{at}", payload.usage, payload.model, line, at)
+
+    def add_count(self, payload: Payload, thread_id: str, line: int, at: int | None, is_own: bool) -> None:
+        """A `token_count`, which is written again whenever anything else about it changes."""
+        if not payload.info or payload.info.total_token_usage == self._total:
+            return
+        before, total = self._total, payload.info.total_token_usage or self._total
+        self._total = total
+        tokens = payload.info.last_token_usage or Tokens(
+            *(max(getattr(total, name) - getattr(before, name), 0) for name in Tokens.__struct_fields__)
+        )
+        if is_own and not self._has_records:
+            self._add(f"{thread_id}:{at}:{total.input_tokens + total.output_tokens}", tokens, None, line, at)
+
+    def _add(self, request_id: str, tokens: Tokens, model: str | None, line: int, at: int | None) -> None:
+        if request_id in self._ids or not (tokens.input_tokens or tokens.output_tokens):
+            return
+        self._ids.add(request_id)
+        speed = "standard" if self.service_tier in (None, "default", "auto") else name_or(self.service_tier, "standard")
+        uncached = max(tokens.input_tokens - tokens.cached_input_tokens - tokens.cache_write_input_tokens, 0)
+        counts = (uncached, tokens.output_tokens, tokens.cached_input_tokens, tokens.cache_write_input_tokens)
+        self._recorder.requests.append(Request(request_id, 0, False, line, at, model or self.model, speed, *counts))

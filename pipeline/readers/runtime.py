@@ -1,0 +1,32 @@
+"""What a runtime's reader has to supply."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta, Struct
+
+from agent_debrief.pipeline.jsonl import Lines
+from agent_debrief.pipeline.settings import Settings
+from agent_debrief.pipeline.tables import Reading
+
+# The bounds keep sums within 64 bits whatever a damaged file says.
+Count = Annotated[int, Meta(ge=0, le=10**12)]
+Dollars = Annotated[float, Meta(ge=0, le=1e9)]
+
+UNEXPECTED_SHAPE = "the record has an unexpected shape"
+
+
+class FileContents(Struct):
+    readings: list[Reading]
+    unknown_types: Counter[str]
+
+
+class Runtime(NamedTuple):
+    name: str
+    tools: Collection[str]  # The names of its built-in tools, which anonymized output may show.
+    default_roots: Callable[[], list[Path]]
+    recognises: Callable[[dict[str, object]], bool]  # Whether a record, given its top-level keys, is this runtime's.
+    read: Callable[[Lines, Settings], FileContents]
+    subagent_files: Callable[[Path, str], Iterable[Path]]  # Files that may hold the subagents of (path, session id).

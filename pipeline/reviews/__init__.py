@@ -1,0 +1,1 @@
+"""The review ledger: what people said of a job, kept apart from the measurements."""

@@ -1,0 +1,1 @@
+"""What a shell command is and does, from its text and its output."""

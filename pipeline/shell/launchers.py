@@ -1,0 +1,124 @@
+"""Peels launchers and wrappers off a command, leaving the program that does the work."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from agent_debrief.pipeline.shell.syntax import Step, parse
+
+
+class Launcher(NamedTuple):
+    valued_flags: str = ""  # Flags that take the next word as their value.
+    operands: int = 0  # Words of its own before the command, such as a duration or a container.
+
+
+_UV = Launcher(
+    "--with --with-editable --with-requirements --python -p --project --directory --package --extra --group "
+    "--env-file --from --index"
+)
+_DOCKER = Launcher(
+    "-e --env --env-file -w --workdir -u --user -v --volume --name --network -p --platform --entrypoint --mount", 1
+)
+_NPX = Launcher("-p --package -w --workspace --prefix")
+_CONDA = Launcher("-n --name -p --prefix")
+_PLAIN = (
+    "command, builtin, exec, nohup, setsid, unbuffer, caffeinate, stdbuf, cross-env, chronic, rtk, poetry run, "
+    "pipenv run, pipx run, rye run, bundle exec, bun x, mise exec, mise x, asdf exec, devbox run, op run, doppler run, "
+    "nyc, c8, xcrun"
+)
+LAUNCHERS = {
+    **dict.fromkeys(_PLAIN.split(", "), Launcher()),
+    **dict.fromkeys(["uv run", "uvx", "uv tool run"], _UV),
+    **dict.fromkeys(["npx", "pnpx", "bunx", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"], _NPX),
+    **dict.fromkeys(["conda run", "mamba run", "micromamba run"], _CONDA),
+    **dict.fromkeys(["timeout", "gtimeout"], Launcher("-s --signal -k --kill-after", 1)),
+    **{
+        f"{tool} {verb}": _DOCKER
+        for tool in ("docker", "podman", "docker compose", "docker-compose")
+        for verb in ("run", "exec")
+    },
+    "env": Launcher("-u --unset -C --chdir"),
+    "time": Launcher("-f -o"),
+    "sudo": Launcher("-u -g -C"),
+    "nice": Launcher("-n"),
+    "xargs": Launcher("-n -P -I -L -d"),
+    "xvfb-run": Launcher("-s -n -e"),
+    "dotenv": Launcher("-e -f -v"),
+    "direnv exec": Launcher("", 1),
+    "nix develop": Launcher(),
+    "coverage run": Launcher("--source --include --omit --rcfile --data-file"),
+}
+_FIRST_WORDS = {name.split()[0] for name in LAUNCHERS}
+_SHELLS = {"sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd"}
+_SCRIPT_FLAG = re.compile(r"-[a-z]*c|-command|/c", re.IGNORECASE)
+_PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
+_MAX_DEPTH = 4
+
+
+def steps_of(command: str, depth: int = 0) -> list[Step]:
+    """The steps of a line, each starting with its program's bare name. A `bash -c` script gives its own steps."""
+    steps = []
+    for step in parse(command):
+        step.words = peel(step.words)
+        script = inline_script(step.words) if depth < _MAX_DEPTH else None
+        if script and (inner := steps_of(script, depth + 1)):
+            inner[-1].outputs += step.outputs
+            inner[-1].then = step.then if inner[-1].then == ";" else inner[-1].then
+            steps += inner
+        else:
+            steps.append(step)
+    return steps
+
+
+def inline_script(words: list[str]) -> str | None:
+    """The script of `bash -c SCRIPT` and its like."""
+    if words and bare_name(words[0]) in _SHELLS:
+        for flag, script in pairwise(words[1:]):
+            if _SCRIPT_FLAG.fullmatch(flag):
+                return script
+    return None
+
+
+def bare_name(program: str) -> str:
+    name = program.rpartition("/")[2].rpartition("\\")[2]
+    return name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name
+
+
+def peel(words: list[str]) -> list[str]:
+    start = 0
+    while start < len(words):
+        if "=" in words[start] and _ASSIGNMENT.match(words[start]):
+            start += 1
+            continue
+        name = bare_name(words[start])
+        inner = _launched(name, words, start) if name in _FIRST_WORDS or name.startswith("py") else None
+        if inner is None or inner >= len(words):
+            return [name, *words[start + 1 :]]
+        start = inner
+    return []
+
+
+def _launched(name: str, words: list[str], start: int) -> int | None:
+    """Where the launched command begins, if the words at `start` are a launcher."""
+    following = words[start + 1 : start + 3]
+    if _PYTHON.fullmatch(name):
+        module = after_flags(words, start + 1, "-X -W")
+        return module if "-m" in words[start:module] else None
+    if name == "command" and following[:1] in (["-v"], ["-V"]):
+        return None
+    if name in ("docker", "podman") and following[:1] == ["compose"]:
+        start = after_flags(words, start + 2, "-f --file -p --profile --env-file") - 1
+        following = words[start + 1 : start + 2]
+    for length in (2, 1, 0):
+        if len(following) >= length and (launcher := LAUNCHERS.get(" ".join([name, *following[:length]]))):
+            return after_flags(words, start + 1 + length, launcher.valued_flags) + launcher.operands
+    return None
+
+
+def after_flags(words: list[str], index: int, valued_flags: str) -> int:
+    """The index of the first word, from `index` on, that is neither a flag nor a flag's value."""
+    valued = valued_flags.split()
+    while index < len(words) and words[index].startswith("-"):
+        index += 2 if words[index] in valued else 1
+    return index

@@ -1,0 +1,138 @@
+"""Reads a test run's verdict: from the runner's own words first, from an exit status only where it is the runner's."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from agent_debrief.pipeline.shell import effects
+from agent_debrief.pipeline.shell.runners import NOT_STARTED, RUNNERS
+from agent_debrief.pipeline.shell.suites import ANY_RUNNER, IDLING, runner_of
+from agent_debrief.pipeline.shell.syntax import Step
+from agent_debrief.pipeline.tables import Verdict
+
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
+# Monorepo tools, containers and `grep -n` put a label before each line.
+_LABEL = re.compile(r"\n(?:[\w@/.-]++(?::| )(?:test|e2e)[\w:-]*: |\[[\w:-]*test[\w:-]*\] |[\w.-]++ ++\| |\d++:(?!\d))")
+_SETS_UP = {"cd", "pushd", "export", "source", ".", "set", "unset", "sleep", "echo", "printf", "mkdir", "true", "pwd"}
+_SETUP_FAILED = re.compile(r"(?:\bcd|source|\.):(?:\d+:)? .*(?:[Nn]o such file|can't cd)")
+_GREPS = {"grep", "egrep", "rg"}
+
+
+def verdict(steps: list[Step], found: dict[int, str], output: str, exit_code: int | None) -> Verdict | None:
+    """The verdict of a shell line, or None if it ran no tests. `found` holds its runners, by step."""
+    runs = {index: name for index, name in found.items() if name != IDLING}
+    if not runs and (found or not output or effects.shows_old_text(steps)):
+        return None
+    text = _cleaned(output)
+    names = tuple(RUNNERS) if not runs or ANY_RUNNER in runs.values() else tuple(sorted({*runs.values()}))
+    if _lines("failed").search(text):
+        return "failed"
+    summary = _lines("passed").search(text)
+    if not runs:
+        return "passed" if summary else None
+    statuses = [_own_status(steps, index, text, exit_code) for index in runs]
+    if summary:
+        if not RUNNERS[summary.lastgroup or ""].piecewise:
+            return "passed"
+        if any(statuses) or _lines("broken", (summary.lastgroup or "",)).search(text):
+            return "failed"
+        return "unknown" if any(_may_hide_failures(steps, index, output) for index in runs) else "passed"
+    if _lines("empty").search(text):
+        return "failed" if "go" in names and _lines("broken", ("go",)).search(text) else "unknown"
+    if all(status == 0 for status in statuses):
+        return "passed"
+    if any(statuses):
+        return "failed"
+    earlier_failed = bool(exit_code) and statuses[0] is None and _has_fallible_step_before(steps, min(runs))
+    if not earlier_failed and (_lines("broken", names).search(text) or _not_started(steps, runs, text)):
+        return "failed"
+    return "unknown"
+
+
+def _cleaned(output: str) -> str:
+    if "\x1b" in output:
+        output = _COLOUR.sub("", output)
+    return _LABEL.sub("\n", "\n" + output.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+@cache
+def _lines(column: str, names: tuple[str, ...] = tuple(RUNNERS)) -> re.Pattern[str]:
+    """One pattern for a column of the table. Opening with a literal newline lets the search skip from line to line."""
+    patterns = [f"(?P<{name}>{pattern})" for name in names if (pattern := getattr(RUNNERS[name], column))]
+    return re.compile(rf"\n[ \t]*+(?:{'|'.join(patterns) or '(?!)'})", re.MULTILINE)
+
+
+def _not_started(steps: list[Step], runs: Iterable[int], text: str) -> bool:
+    """Whether something failed to start, and it was not one of the line's other programs."""
+    others = {step.words[0] for index, step in enumerate(steps) if step.words and index not in runs}
+    return any(
+        others.isdisjoint(re.split(r"[\s:]+", line[0]))
+        for line in re.finditer(rf"(?m)\n[ \t]*+(?:{NOT_STARTED}).*", text)
+    )
+
+
+def _own_status(steps: list[Step], index: int, text: str, exit_code: int | None) -> int | None:
+    """The exit status of the step at `index`, where the line lets it be known."""
+    end = _pipeline_end(steps, index)
+    reaches_end = end == index or any(step.words[:1] == ["set"] and "pipefail" in step.words for step in steps[:index])
+    guarded = index > 0 and steps[index - 1].then == "||"
+    echoed = _echoed_status(steps[end + 1 : end + 2], text, reaches_end) if steps[end].then == ";" else None
+    if echoed is None:
+        joins = [step.then for step in steps[end:]]
+        if guarded or not reaches_end or joins[-1] != ";":
+            return None
+        if exit_code == 0:
+            return 0 if _all_must_succeed(joins[:-1]) else None
+        if any(step.words and step.words[0] not in _SETS_UP for step in steps[end + 1 :]):
+            return None
+    status = exit_code if echoed is None else echoed
+    if status and (_has_fallible_step_before(steps, index) or _SETUP_FAILED.search(text)):
+        return None
+    # A timeout or a signal is not the runner's word.
+    return None if status in (124, 130, 137, 141, 143, 144) or (status or 0) < 0 else status
+
+
+def _all_must_succeed(joins: list[str]) -> bool:
+    return not joins or (joins[0] == "&&" and all(join in ("&&", "|") for join in joins))
+
+
+def _pipeline_end(steps: list[Step], index: int) -> int:
+    while steps[index].then == "|" and index + 1 < len(steps):
+        index += 1
+    return index
+
+
+def _has_fallible_step_before(steps: list[Step], index: int) -> bool:
+    for step in reversed(steps[:index]):
+        if step.then != "&&":
+            break
+        if step.words and step.words[0] not in _SETS_UP and runner_of(step, ()) is None:
+            return True
+    return False
+
+
+def _echoed_status(following: list[Step], text: str, is_last_of_pipeline: bool) -> int | None:
+    """The status that a next step such as `echo "exit: $?"` printed."""
+    if not following or following[0].words[:1] != ["echo"]:
+        return None
+    said = " ".join(following[0].words[1:])
+    variable = "$?" if is_last_of_pipeline and "$?" in said else "${PIPESTATUS[0]}"
+    before, found, after = said.partition(variable)
+    printed = re.findall(rf"(?m)^{re.escape(before)}(\d{{1,3}}){re.escape(after)}$", text) if found and before else []
+    return int(printed[0]) if len(printed) == 1 else None
+
+
+def _may_hide_failures(steps: list[Step], index: int, output: str) -> bool:
+    """Whether a filter after the runner could have dropped a failing package and kept a passing one."""
+    for step in steps[index + 1 : _pipeline_end(steps, index) + 1]:
+        program, arguments = step.words[:1], " ".join(step.words[1:])
+        if program == ["head"]:
+            limit = re.search(r"\d{1,9}", arguments)
+            finished = any(later.words for later in steps[_pipeline_end(steps, index) + 1 :])
+            if not finished and output.strip().count("\n") + 1 >= (int(limit[0]) if limit else 10):
+                return True
+        elif program and program[0] in _GREPS:
+            inverted = re.search(r"(?:^| )-\w*v", arguments)
+            if not inverted and not re.search(r"(?i)fail|result|error", arguments):
+                return True
+    return False

@@ -1,0 +1,1 @@
+"""The store: immutable Parquet files, published by replacing one manifest."""

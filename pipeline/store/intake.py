@@ -1,0 +1,67 @@
+"""Takes batches of transcripts into the store, from an ingest or an import."""
+
+from agent_debrief.pipeline import prices
+from agent_debrief.pipeline.batches import Batch, models_in, split, to_batch, to_readings, with_column
+from agent_debrief.pipeline.merging import merge_by_id, update
+from agent_debrief.pipeline.store.forgetting import without_forgotten
+from agent_debrief.pipeline.store.transaction import Transaction
+from agent_debrief.pipeline.tables import WORK_TABLES
+
+_MERGED_AT_ONCE = 2000  # Transcripts. As Python objects, rows take ten times the room.
+
+
+class Intake:
+    """A new transcript's rows go straight to Parquet. Those of a known one wait, to be merged at the end."""
+
+    def __init__(self, change: Transaction, keep_commands: bool, reread: bool) -> None:
+        self.dropped: set[str] = set()  # Transcripts that were forgotten.
+        self.added: set[str] = set()
+        self._change, self._keep_commands, self._reread = change, keep_commands, reread
+        self._known = set(change.tables["transcripts"].read(["transcript_id"])["transcript_id"].to_pylist())
+        self._forgotten = set(change.tables["forgotten"].read()["digest"].to_pylist())
+        self._models: set[prices.Model] = set()
+        self._waiting: list[Batch] = []
+        self._waiting_ids: set[str] = set()
+
+    def add(self, batch: Batch) -> None:
+        batch, dropped = without_forgotten({name: batch[name] for name in WORK_TABLES}, self._forgotten)
+        self.dropped |= dropped
+        if not self._keep_commands:
+            batch["calls"] = with_column(batch["calls"], "command", None)
+        self._models |= models_in(batch)
+        ids = set(batch["transcripts"]["transcript_id"].to_pylist())
+        if known := ids & self._known:
+            halves = {name: split(table, "transcript_id", known) for name, table in batch.items()}
+            self._waiting.append({name: half for name, (half, _) in halves.items()})
+            self._waiting_ids |= known
+            batch = {name: half for name, (_, half) in halves.items()}
+        self.added |= ids - known
+        self._known |= ids
+        self._append(batch)
+
+    def finish(self) -> None:
+        waiting = sorted(self._waiting_ids)
+        for start in range(0, len(waiting), _MERGED_AT_ONCE):
+            self._merge(waiting[start : start + _MERGED_AT_ONCE])
+        manifest = self._change.manifest
+        if manifest.keeps_commands and not self._keep_commands:
+            self._change.tables["calls"].rewrite(lambda calls: with_column(calls, "command", None))
+        manifest.keeps_commands = self._keep_commands
+        manifest.prices = prices.covering(manifest.prices, self._models)
+
+    def _merge(self, ids: list[str]) -> None:
+        stored = to_readings({name: self._change.tables[name].take("transcript_id", ids) for name in WORK_TABLES})
+        batches = (
+            {name: split(table, "transcript_id", ids)[0] for name, table in batch.items()} for batch in self._waiting
+        )
+        arrived = merge_by_id(reading for batch in batches for reading in to_readings(batch))
+        fresh = {reading.transcript.transcript_id: reading for reading in arrived}
+        merged = []
+        for reading in stored:
+            key = reading.transcript.transcript_id
+            merged.append(update(reading, fresh[key], reread=self._reread and key not in self.added))
+        self._append(to_batch(merged))
+
+    def _append(self, batch: Batch) -> None:
+        for name, table in batch.items():
+            self._change.tables[name].append(table)

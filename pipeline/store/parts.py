@@ -1,0 +1,107 @@
+"""A stored table as a list of immutable Parquet parts. Changing rows means writing new parts for the old."""
+
+import os
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from agent_debrief.pipeline import private_files
+from agent_debrief.pipeline.batches import schema, split
+from agent_debrief.pipeline.store.layout import Part, Store
+
+# Parts are small enough that a grown transcript rewrites little, and grow with the table so that they stay few.
+MIN_PART_ROWS = 32_768
+_PARTS_WANTED = 12
+_UNIQUE_TEXT = {"call_id", "request_id", "prompt_id"}
+
+
+def read_part(store: Store, file: str, columns: list[str] | None = None) -> pa.Table:
+    try:
+        with pq.ParquetFile(store.parts_path / file, page_checksum_verification=True) as parquet:
+            return parquet.read(columns)
+    except (OSError, pa.ArrowException) as error:
+        raise store.damaged(f"{file} cannot be read") from error
+
+
+def write_part(store: Store, name: str, table: pa.Table) -> Part:
+    private_files.make_folder(store.parts_path)
+    part = Part(f"{name}-{os.urandom(8).hex()}.parquet", len(table))
+    write_parquet(store.parts_path / part.file, table)
+    return part
+
+
+def write_parquet(path: Path, table: pa.Table) -> None:
+    times = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if pa.types.is_timestamp(field.type)}
+    repetitive = [name for name in table.column_names if name not in times and name not in _UNIQUE_TEXT]
+    with private_files.create(path) as file:
+        pq.write_table(
+            table, file, compression="zstd", use_dictionary=repetitive, column_encoding=times, write_page_checksum=True
+        )
+
+
+class StoredTable:
+    """One table within a transaction."""
+
+    def __init__(self, store: Store, name: str, parts: list[Part]) -> None:
+        self._store, self._name, self._parts = store, name, list(parts)
+        self._unwritten: list[pa.Table] = []
+        self._changed = False
+
+    def read(self, columns: list[str] | None = None) -> pa.Table:
+        pending = [schema(self._name).empty_table(), *self._unwritten]
+        stored = [read_part(self._store, part.file, columns) for part in self._parts]
+        return pa.concat_tables([*(table.select(columns) if columns else table for table in pending), *stored])
+
+    def append(self, table: pa.Table) -> None:
+        if len(table):
+            self._unwritten.append(table)
+            self._changed = True
+            if sum(map(len, self._unwritten)) >= self._part_rows():
+                self._write()
+
+    def take(self, column: str, values: Collection[str]) -> pa.Table:
+        """Removes and returns the rows whose column holds one of the values."""
+        taken = [schema(self._name).empty_table()]
+
+        def without(table: pa.Table) -> pa.Table:
+            matching, rest = split(table, column, values)
+            taken.append(matching)
+            return rest
+
+        if values:
+            self.rewrite(
+                without, lambda file: len(split(read_part(self._store, file, [column]), column, values)[0]) > 0
+            )
+        return pa.concat_tables(taken)
+
+    def rewrite(
+        self, change: Callable[[pa.Table], pa.Table], affects: Callable[[str], bool] = lambda _file: True
+    ) -> None:
+        affected = [part for part in self._parts if affects(part.file)]
+        self._parts = [part for part in self._parts if part not in affected]
+        self._unwritten = [change(table) for table in self._unwritten]
+        for part in affected:
+            self.append(change(read_part(self._store, part.file)))
+
+    def finish(self) -> list[Part]:
+        """Writes what is pending, together with the parts that are too small to stand alone."""
+        if self._changed:
+            half = self._part_rows() // 2
+            small = {part.file for part in self._parts if part.rows < half}
+            self.rewrite(lambda table: table, small.__contains__)
+            self._write()
+        return self._parts
+
+    def _part_rows(self) -> int:
+        return max(MIN_PART_ROWS, sum(part.rows for part in self._parts) // _PARTS_WANTED)
+
+    def _write(self) -> None:
+        if rows := sum(map(len, self._unwritten)):
+            table, pieces = pa.concat_tables(self._unwritten), max(rows // self._part_rows(), 1)
+            size = -(-rows // pieces)
+            self._parts += [
+                write_part(self._store, self._name, table.slice(start, size)) for start in range(0, rows, size)
+            ]
+        self._unwritten = []

@@ -1,0 +1,54 @@
+"""A change to the store. Nothing shows until the manifest is replaced, which is one atomic step."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import msgspec
+
+from agent_debrief.pipeline import private_files
+from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.store.layout import Manifest, Store
+from agent_debrief.pipeline.store.locking import write_lock
+from agent_debrief.pipeline.store.parts import StoredTable
+from agent_debrief.pipeline.tables import TABLES
+
+
+class Transaction:
+    def __init__(self, store: Store, manifest: Manifest) -> None:
+        self.manifest = manifest
+        self.tables = {name: StoredTable(store, name, manifest.tables.get(name, [])) for name in TABLES}
+
+
+@contextmanager
+def transaction(store: Store, on_busy: Callable[[], None] | None = None) -> Iterator[Transaction]:
+    store.manifest_text()  # A newer or damaged store is refused before anything is touched.
+    try:
+        with write_lock(store, on_busy):
+            manifest = store.manifest()
+            if not store.exists():
+                _publish(store, manifest)
+            _clear_leftovers(store)
+            try:
+                change = Transaction(store, manifest)
+                yield change
+                manifest.tables = {name: table.finish() for name, table in change.tables.items()}
+                _publish(store, manifest)
+            finally:
+                _clear_leftovers(store)
+    except OSError as error:
+        reason = error.strerror or str(error)
+        raise DebriefError(f"Cannot write to the store at {store.path}: {reason}; its last state is intact.") from error
+
+
+def _publish(store: Store, manifest: Manifest) -> None:
+    private_files.sync_folder(store.parts_path)
+    private_files.replace(store.manifest_path, msgspec.json.encode(manifest))
+
+
+def _clear_leftovers(store: Store) -> None:
+    manifest = store.manifest()
+    # If a part is missing, the manifest may be an old one put back, and the strays the only copy.
+    if all((store.parts_path / part.file).exists() for parts in manifest.tables.values() for part in parts):
+        for path in store.leftovers(manifest):
+            with suppress(OSError):  # Windows keeps a file that a reader has open. The next run gets it.
+                path.unlink()

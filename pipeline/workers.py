@@ -1,0 +1,118 @@
+"""Runs the reading step here, in worker processes or on a Dask cluster."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from agent_debrief.pipeline.discovery import Found
+from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.settings import Settings
+
+if TYPE_CHECKING:
+    from agent_debrief.pipeline.reading import Chunk
+
+_CHUNK_BYTES = 32 * 2**20
+_CHUNK_FILES = 500
+_WORTH_A_WORKER_BYTES = 48 * 2**20  # Starting one takes as long as reading about this much.
+_CONNECT_SECONDS = 10
+
+
+def read_all(
+    files: Sequence[Found], settings: Settings, workers: int | None, scheduler: str | None
+) -> Iterator["Chunk"]:
+    """The chunks, in the order that they finish."""
+    if workers is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        workers = max(1, min(cores, 61, sum(file.size for file in files) // _WORTH_A_WORKER_BYTES))
+    chunks = list(_chunks(files, min(_CHUNK_FILES, -(-len(files) // (8 if scheduler else workers)))))
+    if scheduler:
+        return _on_cluster(chunks, settings, scheduler)
+    if min(workers, len(chunks)) > 1:
+        return _in_processes(chunks, settings, min(workers, len(chunks)))
+    return (_read(chunk, settings) for chunk in chunks)
+
+
+def _read(files: list[Found], settings: Settings) -> "Chunk":
+    from agent_debrief.pipeline.reading import read_chunk
+
+    return read_chunk(files, settings)
+
+
+def _chunks(files: Sequence[Found], most_files: int) -> Iterator[list[Found]]:
+    """Largest files first, so that no worker is left with a big one at the end."""
+    chunk: list[Found] = []
+    size = 0
+    for file in sorted(files, key=lambda file: -file.size):
+        chunk.append(file)
+        size += file.size
+        if size >= _CHUNK_BYTES or len(chunk) >= most_files:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def _in_processes(chunks: list[list[Found]], settings: Settings, workers: int) -> Iterator["Chunk"]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor, as_completed
+    from concurrent.futures.process import BrokenProcessPool
+
+    # Forking would hang a program that has used DuckDB or Polars.
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker)
+    try:
+        with _without_main_module():
+            finished = as_completed([pool.submit(_read, chunk, settings) for chunk in chunks])
+        for future in finished:
+            yield future.result()
+    except BrokenProcessPool as error:
+        raise DebriefError("A worker process died, perhaps for lack of memory; the store is as it was.") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _without_main_module() -> Iterator[None]:
+    """A spawned process would run the caller's script again, unless that has a `__main__` guard."""
+    main = sys.modules["__main__"]
+    sys.modules["__main__"] = ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+def _prepare_worker() -> None:
+    import gc
+    import multiprocessing
+
+    def exit_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    gc.set_threshold(200_000)  # Readers make many small objects and next to no cycles.
+
+
+def _on_cluster(chunks: list[list[Found]], settings: Settings, scheduler: str) -> Iterator["Chunk"]:
+    try:
+        import distributed
+    except ImportError as error:
+        raise DebriefError("--scheduler needs Dask: install Debrief with its `cluster` extra.") from error
+    try:
+        with distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
+            # The scheduler gives a lost worker's chunks to another.
+            futures = (client.submit(_read, chunk, settings, pure=False) for chunk in chunks)
+            for future in distributed.as_completed(futures, loop=client.loop):
+                yield future.result()
+                future.release()
+    except Exception as error:  # Whatever a remote worker raises arrives here.
+        reason = str(error).partition("\n")[0] or type(error).__name__
+        raise DebriefError(f"The cluster at {scheduler} failed ({reason}); the store is as it was.") from error
