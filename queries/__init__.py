@@ -1,0 +1,1 @@
+"""Every rule and figure, as SQL over the stored rows."""

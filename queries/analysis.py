@@ -1,0 +1,50 @@
+"""Analyzes sessions that are given by path or by id."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from agent_debrief.pipeline.discovery import named_roots
+from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.settings import Settings
+from agent_debrief.pipeline.store.layout import Store
+from agent_debrief.queries import answers
+from agent_debrief.queries.database import Database
+from agent_debrief.queries.records import Analyses
+from agent_debrief.queries.scope import EVERYTHING, Scope
+
+
+def is_path(target: str) -> bool:
+    """Whether a target is meant as a path. If not, it is a session's id or the start of one."""
+    looks_like = target.startswith((".", "~", "/")) or target.endswith((".jsonl", ".zst")) or "\\" in target
+    return looks_like or os.path.lexists(target) or os.path.isdir(os.path.dirname(target))
+
+
+def of_files(
+    paths: Sequence[Path],
+    settings: Settings,
+    store: Store | None,
+    scope: Scope = EVERYTHING,
+    appended: tuple[bytes, ...] = (),
+) -> Database:
+    """These files and their subagents', read now. `appended` are records that the first does not hold yet."""
+    from agent_debrief.pipeline.loose_files import read_loose
+
+    return Database.of_batch(read_loose(paths, settings, appended), settings, scope, store)
+
+
+def analyze(targets: Sequence[str], settings: Settings, store: Store, scope: Scope = EVERYTHING) -> Analyses:
+    """Paths are read afresh and need no store; ids are looked up in it. It is an error if there is nothing to judge."""
+    result = Analyses([], [])
+    if paths := named_roots(target for target in targets if is_path(target)):
+        with of_files(paths, settings, store, scope) as database:
+            result.sessions.extend(answers.analyses(database, answers.sessions(database)))
+            result.ingest_problems.extend(answers.ingest_problems(database))
+    if prefixes := [target for target in targets if not is_path(target)]:
+        with Database.of_store(store, settings, scope) as database:
+            database.restrict([answers.resolve_session(database, prefix) for prefix in prefixes])
+            result.sessions.extend(answers.analyses(database, answers.sessions(database)))
+    if not result.sessions:
+        why = f": {result.ingest_problems[0].reason}" if result.ingest_problems else ""
+        raise DebriefError(f"Found no session to analyze in {', '.join(targets)}{why}.")
+    return result

@@ -1,0 +1,139 @@
+"""The questions that commands, reports, pages and tools ask of a database."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.queries.database import Database
+from agent_debrief.queries.records import (
+    Analysis,
+    CorpusColumn,
+    CostReport,
+    Finding,
+    IngestProblem,
+    Loop,
+    Mark,
+    Session,
+    Spend,
+    Summary,
+    ToolUse,
+)
+
+_CHOSEN = "session_id IN (SELECT unnest(?::VARCHAR[]))"
+
+
+def sessions(
+    database: Database, *, include_subagents: bool = False, finding: str | None = None, limit: int | None = None
+) -> list[Session]:
+    """Newest first. With subagents, each row is one agent's own work, so that the rows still add up."""
+    return database.fetch(
+        """
+        FROM steps.scorecards
+        WHERE is_session <> $1 AND ($2::VARCHAR IS NULL OR list_contains(problem_kinds || note_kinds, $2))
+        ORDER BY ended_at DESC NULLS LAST, transcript_id LIMIT $3
+        """,
+        Session,
+        [include_subagents, finding, limit],
+    )
+
+
+def loops(database: Database, kinds: Sequence[str], limit: int | None = None) -> list[Loop]:
+    """In the order of `kinds`, and then the longest first."""
+    return database.fetch(
+        """
+        FROM loops WHERE list_contains($1, kind)
+        ORDER BY list_position($1, kind), count DESC, started_at DESC, transcript_id, line_number LIMIT $2
+        """,
+        Loop,
+        [list(kinds), limit],
+    )
+
+
+def tools(database: Database) -> list[ToolUse]:
+    """Those that failed most often first."""
+    return database.ask("tools", ToolUse, chosen=None)
+
+
+def cost(database: Database, by: str, *, whole_sessions: bool = False) -> CostReport:
+    *rows, total = database.ask("cost", Spend, group_by=by, whole_sessions=whole_sessions)
+    return CostReport(by, database.zone.key, rows, total)
+
+
+def ingest_problems(database: Database) -> list[IngestProblem]:
+    return database.fetch("FROM ingest_problems", IngestProblem)
+
+
+def timelines(database: Database, session_ids: Iterable[str]) -> list[Mark]:
+    return database.ask("timeline", Mark, chosen=list(session_ids))
+
+
+def analyses(database: Database, chosen: Sequence[Session]) -> list[Analysis]:
+    ids = [session.session_id for session in chosen]
+    findings: defaultdict[str, list[Finding]] = defaultdict(list)
+    for finding in database.fetch(f"FROM findings WHERE {_CHOSEN} ORDER BY rowid", Finding, [ids]):
+        findings[finding.session_id].append(finding)
+    repeats: defaultdict[str, list[Loop]] = defaultdict(list)
+    for loop in database.fetch(f"FROM loops WHERE {_CHOSEN} ORDER BY rowid", Loop, [ids]):
+        repeats[loop.session_id].append(loop)
+    used: defaultdict[str, list[ToolUse]] = defaultdict(list)
+    for row in database.ask("tools", dict[str, Any], chosen=ids):
+        used[row["session_id"]].append(msgspec.convert(row, ToolUse))
+    return [Analysis(key, findings[key], repeats[key], used[key], each) for key, each in zip(ids, chosen, strict=True)]
+
+
+def resolve_session(database: Database, prefix: str) -> str:
+    """The one session whose id starts with the prefix. A subagent's id stands for its session."""
+    found = database.column(
+        """
+        SELECT session_id FROM steps.agents WHERE starts_with(session_id, $1) OR transcript_id = $1
+        GROUP BY session_id ORDER BY session_id <> $1, session_id
+        """,
+        str,
+        [prefix],
+    )
+    if not found or not prefix:
+        where = f" in the store at {database.store.path}" if database.store else ""
+        raise DebriefError(f"{prefix!r} is neither a file nor the id of a session{where}.")
+    if len(found) > 1 and found[0] != prefix:
+        raise DebriefError(
+            f"{len(found)} sessions start with {prefix!r}, such as {found[0]} and {found[1]}: give more."
+        )
+    return found[0]
+
+
+def summary(database: Database, *, worst: int = 5, failing_tools: int = 5) -> Summary:
+    def tally(column: str, view: str) -> dict[str, int]:
+        sql = f"SELECT (coalesce({column}, 'unknown'), count(*)) FROM {view} GROUP BY {column}"
+        return dict(database.column(f"{sql} ORDER BY count(*) DESC, {column}", tuple[str, int]))
+
+    [(count, first_at, last_at)] = database.column(
+        "SELECT (count(*), min(started_at), max(ended_at)) FROM sessions", tuple[int, datetime | None, datetime | None]
+    )
+    troubled = database.fetch(
+        """
+        FROM steps.scorecards WHERE is_session AND problems > 0
+        ORDER BY problems DESC, failed_calls DESC, ended_at DESC, session_id LIMIT ?
+        """,
+        Session,
+        [worst],
+    )
+    top_level, with_subagents = database.ask("corpus", CorpusColumn)
+    return Summary(
+        timezone=database.zone.key,
+        sessions=count,
+        first_at=first_at,
+        last_at=last_at,
+        sessions_by_runtime=tally("runtime", "sessions"),
+        sessions_by_cost_source=tally("cost_source", "sessions"),
+        problems_by_kind=tally("kind", "findings WHERE severity = 'problem'"),
+        top_level=top_level,
+        with_subagents=with_subagents,
+        spend=cost(database, "runtime", whole_sessions=True).total,
+        failing_tools=[tool for tool in tools(database) if tool.failed_calls][:failing_tools],
+        worst_sessions=analyses(database, troubled),
+        ingest_problems=database.column("SELECT count(*) FROM ingest_problems", int)[0],
+    )

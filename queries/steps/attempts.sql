@@ -1,0 +1,57 @@
+-- The calls that belong to a loop. A run is `loop_threshold` consecutive attempts at one action, within the window.
+WITH repeated AS (
+    SELECT
+        session_id, transcript_id, action, call_id, tool, category, command, target, line_number, called_at, ordered_at,
+        changed,
+        status = 'failed' OR test_outcome IS NOT DISTINCT FROM 'failed' AS has_failed
+    FROM steps.own_calls
+    WHERE action IS NOT NULL
+    QUALIFY count(*) OVER (PARTITION BY transcript_id, action) >= getvariable('loop_threshold')
+),
+
+-- Edits that landed, by any agent of the session, and human turns.
+changes AS (
+    SELECT session_id, ordered_at, count(*) OVER (PARTITION BY session_id ORDER BY ordered_at) AS changes_so_far
+    FROM (
+        SELECT session_id, ordered_at FROM steps.own_calls WHERE changed IS NOT NULL
+        UNION ALL
+        SELECT session_id, ordered_at FROM steps.own_prompts
+    )
+    WHERE session_id IN (SELECT session_id FROM repeated)
+),
+
+numbered AS (
+    SELECT
+        repeated.*,
+        row_number() OVER tries AS attempt,
+        coalesce(changes_so_far, 0) - count(changed) OVER tries AS other_changes,
+        count(*) FILTER (has_failed) OVER tries AS failures_so_far,
+        coalesce(epoch_us(repeated.ordered_at) - lag(epoch_us(repeated.ordered_at)) OVER tries > getvariable('loop_window_us'), false)
+            AS follows_pause
+    FROM repeated
+    ASOF LEFT JOIN changes USING (session_id, ordered_at)
+    WINDOW tries AS (PARTITION BY transcript_id, action ORDER BY repeated.ordered_at, call_id ROWS UNBOUNDED PRECEDING)
+),
+
+runs AS (
+    SELECT
+        *,
+        count(*) FILTER (follows_pause) OVER tries AS burst,
+        attempt >= getvariable('loop_threshold') AND coalesce(
+            epoch_ms(ordered_at) - lag(epoch_ms(ordered_at), getvariable('loop_threshold') - 1) OVER tries
+                <= getvariable('loop_window_us') / 1000,
+            true
+        ) AS ends_run,
+        ends_run AND other_changes = lag(other_changes, getvariable('loop_threshold') - 1) OVER tries AS ends_idle_run,
+        ends_idle_run
+            AND failures_so_far - lag(failures_so_far, getvariable('loop_threshold'), 0) OVER tries = getvariable('loop_threshold')
+            AS ends_stuck_run
+    FROM numbered
+    WINDOW tries AS (PARTITION BY transcript_id, action ORDER BY attempt)
+)
+
+SELECT * FROM runs
+QUALIFY bool_or(ends_run) OVER (
+    PARTITION BY transcript_id, action ORDER BY attempt
+    ROWS BETWEEN CURRENT ROW AND getvariable('loop_threshold') - 1 FOLLOWING
+)

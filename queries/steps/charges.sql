@@ -1,0 +1,49 @@
+-- All spend. One row for each agent, model and quarter of an hour, which is fine enough for any zone's days,
+-- and one for what each rollup holds beyond the requests that can be seen.
+WITH seen AS (
+    SELECT
+        requests.session_id,
+        requests.transcript_id,
+        model,
+        stretch,
+        min(requested_at) AS charged_at,
+        count(*) AS requests,
+        sum(input_tokens) AS input_tokens,
+        sum(output_tokens) AS output_tokens,
+        sum(cache_read_tokens) AS cache_read_tokens,
+        sum(cache_write_tokens) AS cache_write_tokens,
+        sum(list_price_usd) AS list_price_usd,
+        sum(coalesce(reported_usd, list_price_usd)) AS cost_usd,
+        sum(reported_usd) FILTER (stretch IS NULL) AS runtime_usd,
+        bool_or(stretch IS NOT NULL OR reported_usd IS NOT NULL) AS is_from_runtime,
+        bool_or(stretch IS NULL AND reported_usd IS NULL AND list_price_usd IS NOT NULL) AS is_priced,
+        count(*) FILTER (stretch IS NULL AND has_tokens AND coalesce(reported_usd, list_price_usd) IS NULL) AS unpriced_requests
+    FROM steps.own_requests AS requests
+    LEFT JOIN steps.rollups
+        ON rollups.session_id = requests.session_id
+        AND coalesce(requested_at >= covers_from, true)
+        AND if(
+            requests.transcript_id = rollups.transcript_id,
+            requests.line_number BETWEEN after_line AND rollups.line_number,
+            coalesce(requested_at < covers_until, covers_until IS NULL)
+        )
+    GROUP BY
+        requests.session_id, requests.transcript_id, model, stretch, epoch_us(requested_at) // 900000000,
+        requested_at >= getvariable('since'), requested_at < getvariable('until')
+),
+
+beyond AS (
+    SELECT
+        rollups.session_id,
+        rollups.transcript_id,
+        max(charged_at) AS charged_at,
+        own_usd - coalesce(sum(cost_usd), 0) AS cost_usd,
+        own_usd AS runtime_usd
+    FROM steps.rollups
+    LEFT JOIN seen USING (session_id, stretch)
+    GROUP BY rollups.session_id, rollups.transcript_id, stretch, own_usd
+)
+
+SELECT * EXCLUDE (stretch), false AS is_beyond FROM seen
+UNION ALL BY NAME
+SELECT *, true AS is_from_runtime, true AS is_beyond FROM beyond

@@ -1,0 +1,33 @@
+-- Each covered request, once, at its list price. A price from the settings goes before the bundled one.
+WITH counted AS (
+    SELECT
+        members.session_id,
+        requests.*,
+        input_tokens + cache_read_tokens + cache_write_tokens AS whole_input,
+        -- Price changes go by the UTC day.
+        DATE '1970-01-01' + (epoch_us(coalesce(requested_at, members.started_at)) // 86400000000)::INTEGER AS utc_day
+    FROM stored.requests
+    JOIN steps.members USING (transcript_id)
+    ANTI JOIN (SELECT transcript_id, id AS request_id, origin FROM steps.copies WHERE kind = 'request')
+        USING (transcript_id, request_id, origin)
+)
+
+SELECT
+    counted.*,
+    whole_input + output_tokens > 0 AS has_tokens,
+    CASE WHEN has_tokens THEN
+        (
+            input_tokens * coalesce(own.input, list.input)
+            + output_tokens * coalesce(own.output, list.output)
+            + cache_read_tokens * coalesce(own.cache_read, own.input, list.cache_read)
+            + (cache_write_tokens - cache_write_1h_tokens) * coalesce(own.cache_write, own.input, list.cache_write)
+            + cache_write_1h_tokens * coalesce(own.cache_write_1h, own.cache_write, own.input, list.cache_write_1h)
+        ) / 1e6 + web_searches * coalesce(list.web_search, 0)
+    END AS list_price_usd
+FROM counted
+LEFT JOIN stored.own_prices AS own USING (model)
+LEFT JOIN stored.rates AS list
+    ON list.model = counted.model AND list.speed = counted.speed
+    AND coalesce(utc_day, list.last_day) BETWEEN list.first_day AND list.last_day
+    AND (utc_day IS NOT NULL OR list.last_day > DATE '9000-01-01')
+    AND whole_input > list.above_tokens AND whole_input <= list.up_to_tokens

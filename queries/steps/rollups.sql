@@ -1,0 +1,66 @@
+-- The runtime's own cost totals that can be used. One row for each stretch of a session that was counted from zero.
+WITH fork_points AS (
+    SELECT transcript_id, arg_max(id, line_number) AS request_id, arg_max(owner_id, line_number) AS parent_id
+    FROM steps.copies
+    WHERE kind = 'request' AND is_inherited
+    GROUP BY transcript_id
+),
+
+-- A fork's rollup starts from its parent's total.
+inherited AS (
+    SELECT
+        fork_points.transcript_id,
+        min(parent.total_usd) AS total_usd,
+        arg_min(parent.counting_since_at, parent.total_usd) AS counting_since_at
+    FROM fork_points
+    LEFT JOIN stored.rollups AS parent
+        ON parent.transcript_id = fork_points.parent_id AND parent.last_request_id = fork_points.request_id
+    GROUP BY fork_points.transcript_id
+),
+
+written AS (
+    SELECT
+        members.session_id,
+        members.ended_at,
+        rollups.*,
+        total_usd < lag(total_usd) OVER in_order OR counting_since_at <> lag(counting_since_at) OVER in_order AS is_reset
+    FROM stored.rollups
+    JOIN steps.members USING (transcript_id)
+    ANTI JOIN (SELECT transcript_id, id AS last_request_id FROM steps.copies WHERE kind = 'request' AND is_inherited)
+        USING (transcript_id, last_request_id)
+    WHERE members.role = 'main'
+    WINDOW in_order AS (PARTITION BY transcript_id ORDER BY resumed_at NULLS LAST, line_number)
+),
+
+stretches AS (
+    SELECT
+        *,
+        count(*) FILTER (is_reset) OVER (PARTITION BY transcript_id ORDER BY resumed_at NULLS LAST, line_number) AS stretch
+    FROM written
+),
+
+totals AS (
+    SELECT * FROM stretches
+    QUALIFY row_number() OVER (PARTITION BY transcript_id, stretch ORDER BY resumed_at DESC NULLS FIRST, line_number DESC) = 1
+)
+
+SELECT
+    session_id,
+    transcript_id,
+    stretch,
+    CASE
+        WHEN inherited.transcript_id IS NULL OR stretch > 0 OR inherited.counting_since_at <> totals.counting_since_at
+            THEN totals.total_usd
+        ELSE totals.total_usd - inherited.total_usd
+    END AS own_usd,
+    -- It leaves out what came before it began to count, such as a run that was killed.
+    greatest(if(totals.counting_since_at <= ended_at, totals.counting_since_at, NULL), lag(resumed_at) OVER in_order)
+        AS covers_from,
+    resumed_at AS covers_until,
+    coalesce(lag(line_number) OVER in_order, 0) AS after_line,
+    line_number
+FROM totals
+LEFT JOIN inherited USING (transcript_id)
+WINDOW in_order AS (PARTITION BY transcript_id ORDER BY stretch)
+-- A total of nothing means that the runtime had no price.
+QUALIFY own_usd > 0

@@ -1,0 +1,26 @@
+-- `steps.totals` with a count of the findings: what lists, reports, comparisons and reviews work from.
+-- One row per transcript, and one with `is_session` per session.
+WITH found AS (
+    SELECT
+        session_id,
+        transcript_id,
+        count(*) FILTER (severity = 'problem') AS problems,
+        count(*) FILTER (severity = 'note') AS notes,
+        count(*) FILTER (kind = 'loop' AND severity = 'problem') AS problem_loops,
+        list_sort(list_distinct(list(kind) FILTER (severity = 'problem'))) AS problem_kinds,
+        list_sort(list_distinct(list(kind) FILTER (severity = 'note'))) AS note_kinds
+    FROM findings
+    GROUP BY GROUPING SETS ((session_id), (session_id, transcript_id))
+)
+
+SELECT
+    totals.* REPLACE (coalesce(totals.transcript_id, totals.session_id) AS transcript_id),
+    totals.transcript_id IS NULL AS is_session,
+    coalesce(problems, 0) AS problems,
+    coalesce(notes, 0) AS notes,
+    coalesce(problem_loops, 0) AS problem_loops,
+    coalesce(problem_kinds, []) AS problem_kinds,
+    coalesce(note_kinds, []) AS note_kinds
+FROM steps.totals
+LEFT JOIN found
+    ON found.session_id = totals.session_id AND found.transcript_id IS NOT DISTINCT FROM totals.transcript_id

@@ -1,0 +1,77 @@
+-- The figures that `sessions` and `transcripts` share. One row per transcript, and one with no transcript per session.
+WITH calls AS (
+    SELECT
+        transcript_id,
+        count(*) AS tool_calls,
+        count(*) FILTER (status IN ('ok', 'failed')) AS finished_calls,
+        count(*) FILTER (status = 'failed') AS failed_calls,
+        count(*) FILTER (status = 'refused') AS refused_calls,
+        count(*) FILTER (status = 'unknown') AS unknown_calls,
+        count(*) FILTER (refused_by = 'hook') AS hook_blocks,
+        count(test_outcome) AS test_runs,
+        count(*) FILTER (test_outcome = 'failed') AS failed_test_runs,
+        max(ordered_at) FILTER (test_outcome IS NOT NULL) AS last_test_at,
+        arg_max(test_outcome, ordered_at) AS last_test_outcome,
+        sum(lines_added) AS lines_added,
+        sum(lines_removed) AS lines_removed
+    FROM steps.own_calls
+    GROUP BY transcript_id
+),
+
+spend AS (
+    SELECT
+        transcript_id,
+        sum(COLUMNS('^(input|output|cache_read|cache_write)_tokens$|_usd$|^unpriced_requests$')),
+        bool_or(is_from_runtime) AS is_from_runtime,
+        bool_or(is_priced) AS is_priced
+    FROM steps.charges
+    GROUP BY transcript_id
+),
+
+models AS (
+    SELECT transcript_id, arg_max(model, (output_tokens, model)) AS model
+    FROM (SELECT transcript_id, model, sum(output_tokens) AS output_tokens FROM steps.charges WHERE NOT is_beyond GROUP BY ALL)
+    GROUP BY transcript_id
+),
+
+prompts AS (
+    SELECT transcript_id, count(*) AS human_turns FROM steps.own_prompts GROUP BY transcript_id
+),
+
+summed AS (
+    SELECT
+        session_id,
+        transcript_id,
+        -- Where a session's agents differ, the main one speaks for it.
+        arg_min(COLUMNS('^(runtime|runtime_version|model|project|label|path)$'), (parent_id IS NOT NULL, rank)),
+        if(grouping(transcript_id) = 1, 'main', min(role)) AS role,
+        min(started_at) AS started_at,
+        max(ended_at) AS ended_at,
+        count(*) FILTER (role = 'subagent' AND parent_id IS NOT NULL) AS subagents,
+        arg_max(permission_mode, (permission_rank, permission_mode)) AS permission_mode,
+        coalesce(sum(COLUMNS('^(human_turns|hook_blocks|unpriced_requests)$|^(tool|finished|failed|refused|unknown)_calls$|test_runs$|^lines_|_tokens$')), 0)::BIGINT,
+        coalesce(sum(inherited_calls) FILTER (parent_id IS NULL), 0)::BIGINT AS inherited_calls,
+        nullif(arg_max(last_test_outcome, (last_test_at, transcript_id)), 'unknown') = 'passed' AS ended_green,
+        round(sum(COLUMNS('_usd$')), 9),
+        bool_or(is_from_runtime) AS is_from_runtime,
+        bool_or(is_priced) AS is_priced
+    FROM steps.members
+    LEFT JOIN calls USING (transcript_id)
+    LEFT JOIN spend USING (transcript_id)
+    LEFT JOIN models USING (transcript_id)
+    LEFT JOIN prompts USING (transcript_id)
+    GROUP BY GROUPING SETS ((session_id), (session_id, transcript_id))
+)
+
+SELECT
+    *,
+    failed_calls / nullif(finished_calls, 0) AS failure_rate,
+    CASE
+        WHEN cost_usd IS NULL THEN NULL
+        WHEN unpriced_requests > 0 THEN 'partial'
+        WHEN is_from_runtime AND is_priced THEN 'mixed'
+        WHEN is_from_runtime THEN 'runtime'
+        ELSE 'priced'
+    END AS cost_source,
+    100 * cost_usd / nullif(lines_added + lines_removed, 0) AS cost_per_100_lines
+FROM summed

@@ -1,0 +1,44 @@
+-- What happened in each session? One row per top-level session, its subagents' work included.
+--   session_id          the runtime's own id
+--   runtime             `claude-code` or `codex`
+--   runtime_version     the last version that wrote to it
+--   model               the model that wrote most of the main agent's output
+--   project             the first working directory, a worktree folded into its repository
+--   label               the label of the bundle it came from, or `local`
+--   path                the main agent's file; null if it was imported
+--   started_at          its first own message
+--   ended_at            its last message
+--   human_turns         prompts given to the top-level agent
+--   subagents           agents that it delegated to, without warm-up and compaction helpers
+--   tool_calls          its own calls
+--   inherited_calls     calls copied from the session that it was forked from; they count there
+--   finished_calls      calls that ran to an end: ok or failed
+--   failed_calls        calls that ran and failed
+--   refused_calls       calls refused by a hook, a rule, a missing approval or the person
+--   unknown_calls       calls whose outcome is not recorded
+--   failure_rate        failed calls over finished calls; null if none finished
+--   hook_blocks         calls refused by a hook
+--   permission_mode     the most permissive mode seen; null if none is recorded
+--   test_runs           shell calls that ran tests
+--   failed_test_runs    those whose verdict is failed
+--   ended_green         whether the last test run passed; null if that is unknown or there was none
+--   lines_added         by edits that landed
+--   lines_removed       by edits that landed
+--   input_tokens        uncached input
+--   output_tokens       output, reasoning included
+--   cache_read_tokens   input read from the cache
+--   cache_write_tokens  input written to the cache
+--   cost_usd            the runtime's own total where there is one, otherwise list prices; null if unknown
+--   cost_source         `runtime`, `priced`, `mixed`, `partial` (a lower bound) or null
+--   runtime_usd         the runtime's own total alone
+--   list_price_usd      every recorded request at its list price
+--   cost_per_100_lines  cost over lines added plus removed; null at zero lines
+SELECT
+    session_id, runtime, runtime_version, model, project, label, path, started_at, ended_at, human_turns, subagents,
+    tool_calls, inherited_calls, finished_calls, failed_calls, refused_calls, unknown_calls, failure_rate, hook_blocks,
+    permission_mode, test_runs, failed_test_runs, ended_green, lines_added, lines_removed,
+    input_tokens, output_tokens, cache_read_tokens, cache_write_tokens,
+    cost_usd, cost_source, runtime_usd, list_price_usd, cost_per_100_lines
+FROM steps.totals
+WHERE transcript_id IS NULL
+ORDER BY started_at, session_id

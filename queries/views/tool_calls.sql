@@ -1,0 +1,19 @@
+-- What did the agents call? One row per call, counted once however many files hold it.
+--   session_id     the session
+--   transcript_id  the agent that made it
+--   call_id        the runtime's own id
+--   tool           the runtime's name for the tool
+--   category       `shell`, `edit`, `read` (also waits and polls) or `other`
+--   target         an edit's path, or a command's program
+--   status         `ok`, `failed`, `refused`, `interrupted` or `unknown`
+--   refused_by     `hook`, `rule`, `approval` or `person`
+--   test_outcome   `passed`, `failed` or `unknown`; null if it is no test run
+--   lines_added    by this call
+--   lines_removed  by this call
+--   model          the model that made it
+--   called_at      when
+--   line_number    where it stands in the transcript's file
+SELECT
+    session_id, transcript_id, call_id, tool, category, target, status, refused_by, test_outcome,
+    lines_added, lines_removed, model, called_at, line_number
+FROM steps.own_calls
