@@ -1,0 +1,1 @@
+"""Shapes query results and renders them."""

@@ -1,0 +1,111 @@
+"""Sessions, loops and costs as terminal tables."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from rich.text import Text
+
+from agent_debrief.queries.records import CostReport, Loop, Session, Spend
+from agent_debrief.reports import words
+from agent_debrief.reports.terminal import Cell, Terminal
+
+ENDING_STYLES = {"green": "green", "red": "bold red"}
+_LOOP_STYLES = {"stuck": "bold red", "failing": "bold red", "redundant": "yellow"}
+
+
+def short_ids(ids: Sequence[str]) -> dict[str, str]:
+    """For each id, a prefix that tells it from the others. Time-ordered ids share their first eight characters."""
+    ordered = sorted(set(ids))
+    length = 13 if any(key[14:15] == "7" for key in ordered) else 8
+    while any(first[:length] == second[:length] for first, second in pairwise(ordered)):
+        length += 1
+    return {key: words.plain(key[:length]) for key in ordered}
+
+
+def show_sessions(terminal: Terminal, sessions: Sequence[Session], zone: str) -> None:
+    short = short_ids([session.session_id for session in sessions])
+    headers = [
+        "Session",
+        "Last active",
+        "Project~",
+        "Runtime",
+        "Calls>",
+        "Failed>",
+        "Tests",
+        "Lines>",
+        "Cost>",
+        "Problems~",
+    ]
+    rows: list[list[Cell]] = []
+    for session in sessions:
+        ending = words.ending(session.ended_green, session.test_runs)
+        rows.append(
+            [
+                short[session.session_id] + ("" if session.role == "main" else f"\n└ {session.role}"),
+                words.minute(session.ended_at),
+                words.folder_name(session.project),
+                session.runtime,
+                f"{session.tool_calls:,}",
+                f"{session.failed_calls:,}",
+                Text(ending, ENDING_STYLES.get(ending, "dim")),
+                f"{session.lines_added + session.lines_removed:,}",
+                words.dollars(session.cost_usd, lower_bound=session.cost_source == "partial"),
+                Text(", ".join(session.problem_kinds).replace("_", " "), "red"),
+            ]
+        )
+    _fitted(terminal, headers, rows, dropped={"Runtime", "Failed>", "Lines>", "Tests"})
+    terminal.note(
+        f"{words.counted(len(sessions), 'row')}. Times are in {zone}. For one session: debrief analyze SESSION"
+    )
+
+
+def show_loops(terminal: Terminal, loops: Sequence[Loop]) -> None:
+    for loop in loops:
+        counts = f"{loop.tool} × {loop.count}, {loop.failures} failed"
+        terminal.heading(Text.assemble((loop.kind, _LOOP_STYLES.get(loop.kind, "")), "  ", counts))
+        terminal.line(words.plain(loop.signature))
+        when = f"{words.minute(loop.started_at)}, over {words.duration(loop.started_at, loop.ended_at)}"
+        terminal.line(f"{words.plain(loop.session_id)}, {when}", style="dim")
+        terminal.path(words.place(loop.path, loop.line_number), indent=2)
+
+
+def show_cost(terminal: Terminal, report: CostReport) -> None:
+    def row(name: Cell, spend: Spend) -> list[Cell]:
+        tokens = (spend.input_tokens, spend.cache_read_tokens, spend.cache_write_tokens, spend.output_tokens)
+        money = (spend.cost_usd, spend.cost_per_100_lines)
+        return [
+            name,
+            f"{spend.sessions:,}",
+            *map(words.compact, tokens),
+            f"{spend.lines:,}",
+            *(words.dollars(amount, lower_bound=spend.unpriced_requests > 0) for amount in money),
+        ]
+
+    headers = [
+        f"{report.by.title()}~",
+        "Sessions>",
+        "Input>",
+        "Cache read>",
+        "Cache write>",
+        "Output>",
+        "Lines>",
+        "Cost>",
+    ]
+    rows = [
+        *(row(words.plain(spend.key or "unknown"), spend) for spend in report.rows),
+        row(Text("Total", "bold"), report.total),
+    ]
+    _fitted(terminal, [*headers, "Per 100 lines>"], rows, dropped={"Input>", "Cache read>", "Cache write>"})
+    terminal.note(f"Dates are in {report.timezone}. {words.COST_CAVEAT}{unpriced_note(report.total)}")
+
+
+def unpriced_note(spend: Spend) -> str:
+    if not spend.unpriced_requests:
+        return ""
+    return f" Left out for lack of a price: {words.counted(spend.unpriced_requests, 'request')}; see `debrief doctor`."
+
+
+def _fitted(terminal: Terminal, headers: list[str], rows: list[list[Cell]], dropped: set[str]) -> None:
+    """A narrow terminal does without the `dropped` columns."""
+    kept = [index for index, header in enumerate(headers) if not terminal.is_narrow or header not in dropped]
+    terminal.table([headers[index] for index in kept], ([row[index] for index in kept] for row in rows))

@@ -1,0 +1,71 @@
+"""The pieces that terminal output is made of. Text is never read as markup, and nothing is cut in a pipe."""
+
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+Cell = str | Text
+_PIPE_WIDTH = 100_000
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self._console = Console(
+            markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH
+        )
+        self._is_blank = True
+
+    @property
+    def is_narrow(self) -> bool:
+        return self._console.width < 110
+
+    def heading(self, text: Cell) -> None:
+        if not self._is_blank:
+            self._console.print()
+        self.line(text, style="bold", indent=0)
+
+    def line(self, text: Cell, style: str = "", indent: int = 2) -> None:
+        self._print(Text.assemble(text, style=style), indent)
+
+    def path(self, text: str, indent: int = 4) -> None:
+        """Left to the terminal to wrap, so that it can still be clicked and copied."""
+        self._console.print(" " * indent + text, style="dim", soft_wrap=True)
+
+    def note(self, text: str) -> None:
+        self.heading(Text(text, style="not bold dim"))
+
+    def table(self, headers: Sequence[str], rows: Iterable[Sequence[Cell]], indent: int = 0) -> None:
+        """A header that ends in `>` is set to the right; one that ends in `~` may wrap."""
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="bold")
+        for header in headers:
+            table.add_column(
+                header.rstrip(">~").rstrip(),
+                justify="right" if header.endswith(">") else "left",
+                no_wrap=not header.endswith("~"),
+                overflow="fold",
+            )
+        for row in rows:
+            table.add_row(*row)
+        self._print(table, indent)
+
+    def grid(self, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        """A table of any shape. If it cannot fit, each row becomes a block with one column a line."""
+        widths = [min(max(map(len, column)), 24) for column in zip(headers, *rows, strict=True)]
+        if sum(widths) + 2 * len(widths) <= self._console.width or not rows:
+            self.table([f"{header} ~" for header in headers], rows)
+            return
+        for number, row in enumerate(rows, 1):
+            self.heading(f"Row {number}")
+            for header, cell in zip(headers, row, strict=True):
+                self.line(f"{header:<{max(map(len, headers))}}  {cell}")
+
+    def _print(self, renderable: RenderableType, indent: int) -> None:
+        self._is_blank = False
+        with self._console.capture() as captured:
+            self._console.print(Padding(renderable, (0, 0, 0, indent), expand=False))
+        sys.stdout.write("".join(f"{line.rstrip(' ')}\n" for line in captured.get().splitlines()))

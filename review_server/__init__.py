@@ -1,0 +1,1 @@
+"""The review form and pages, served on loopback."""

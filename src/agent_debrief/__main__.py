@@ -1,0 +1,3 @@
+from agent_debrief.cli import main
+
+main()

@@ -1,0 +1,7 @@
+"""The `debrief` command."""
+
+
+def main() -> None:
+    from agent_debrief.cli.app import run
+
+    run()

@@ -1,0 +1,70 @@
+"""`debrief analyze`."""
+
+import click
+
+from agent_debrief.cli import options
+from agent_debrief.cli.app import EXIT_GATE
+from agent_debrief.cli.output import print_json, tell
+from agent_debrief.cli.workspace import Workspace
+from agent_debrief.queries import analysis
+from agent_debrief.queries.records import FINDING_KINDS, Finding
+from agent_debrief.reports import words
+from agent_debrief.reports.analysis_text import show_analysis
+from agent_debrief.reports.terminal import Terminal
+
+_PROBLEMS_SHOWN = 10
+
+
+def _kinds(_context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]) -> frozenset[str]:
+    kinds = frozenset(kind.strip() for value in values for kind in value.split(","))
+    if unknown := kinds.difference(FINDING_KINDS):
+        raise click.BadParameter(f"{min(unknown)!r} is not one of {', '.join(FINDING_KINDS)}.")
+    return kinds
+
+
+@click.command()
+@click.argument("targets", nargs=-1, required=True, metavar="PATH_OR_ID...", type=click.Path(readable=False))
+@click.option("--strict", is_flag=True, help="Exit 1 if there is a problem.")
+@click.option(
+    "--fail-on", multiple=True, callback=_kinds, metavar="KINDS", help=f"Exit 1 on any of: {', '.join(FINDING_KINDS)}."
+)
+@options.loop_rules
+@options.filters
+@options.no_ingest
+@options.as_json
+@options.workspace
+def analyze(
+    workspace: Workspace, targets: tuple[str, ...], strict: bool, fail_on: frozenset[str], as_json: bool
+) -> None:
+    """Show what happened in given sessions: findings, tools, tests, gates and cost.
+
+    A file or folder is read afresh, needs no store, and writes nothing. An id may be cut to any unique start.
+
+    \b
+    Examples:
+      debrief analyze 4f2a91c0
+      debrief analyze ./transcripts --fail-on loop,red_ending
+    """
+    if not all(map(analysis.is_path, targets)):
+        workspace.refresh()
+    result = analysis.analyze(targets, workspace.settings, workspace.store, workspace.scope)
+    if as_json:
+        print_json(result)
+    else:
+        terminal = Terminal()
+        for each in result.sessions:
+            show_analysis(terminal, each, workspace.settings.zone.key)
+        terminal.note(words.COST_CAVEAT)
+    for problem in result.ingest_problems[:_PROBLEMS_SHOWN]:
+        tell(f"Skipped {words.place(problem.path, problem.line_number)}: {problem.reason}.")
+    if len(result.ingest_problems) > _PROBLEMS_SHOWN:
+        tell(f"Skipped {len(result.ingest_problems) - _PROBLEMS_SHOWN:,} more; --json lists them.")
+    if tripped := sum(_trips(finding, strict, fail_on) for each in result.sessions for finding in each.findings):
+        tell(f"The gate failed on {words.counted(tripped, 'finding')}.")
+        raise click.exceptions.Exit(EXIT_GATE)
+
+
+def _trips(finding: Finding, strict: bool, fail_on: frozenset[str]) -> bool:
+    is_problem = finding.severity == "problem"
+    # A redundant loop is only a note: gates count the stuck and the failing ones.
+    return (strict and is_problem) or (finding.kind in fail_on and (is_problem or finding.kind != "loop"))

@@ -1,0 +1,95 @@
+"""The group of commands. Each is imported only when it runs, and every failure ends as one sentence."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from agent_debrief import DebriefError, __version__
+
+# Name: module and function, and the line that `--help` shows without importing it.
+COMMANDS = {
+    "report": ("report:report", "Ingest what is new, print a summary, write the dated report."),
+    "sessions": ("listings:sessions", "List sessions, newest first."),
+    "analyze": ("analyze:analyze", "Show what happened in given sessions; gate a CI job on it."),
+    "loops": ("listings:loops", "List the actions that agents repeated."),
+    "cost": ("listings:cost", "Break down spend and changed lines."),
+    "compare": ("compare:compare", "Compare weeks, models, versions or periods, with intervals."),
+    "sql": ("sql:sql", "Run a read-only query over the views."),
+    "ingest": ("ingest:ingest", "Read new and changed transcripts into the store."),
+    "serve": ("serve:serve", "Open local pages to review sessions and see the history."),
+    "reviews": ("reviews:reviews", "List, summarize, request, export, import and delete reviews."),
+    "mcp": ("mcp:mcp", "Serve the MCP tools on stdio."),
+    "hook": ("hook:hook", "Answer a Claude Code hook event; install or remove the hook."),
+    "export": ("bundles:export", "Write the store's rows as a bundle, for a team's store."),
+    "import": ("bundles:import_", "Merge bundles into the store."),
+    "forget": ("forget:forget", "Remove sessions from the store for good."),
+    "doctor": ("doctor:doctor", "Check the roots, the store, the formats and the prices."),
+}
+
+EXIT_GATE, EXIT_ERROR, EXIT_INTERRUPTED, EXIT_CLOSED_PIPE = 1, 2, 130, 141
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, _, function = COMMANDS[cmd_name][0].partition(":")
+        command: click.Command = getattr(import_module(f"agent_debrief.cli.{module}"), function)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, line) for name, (_, line) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except DebriefError as error:
+            message = str(error)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit.
+            ctx.exit(EXIT_CLOSED_PIPE)
+        except KeyboardInterrupt:
+            ctx.exit(EXIT_INTERRUPTED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except OSError as error:
+            message = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+        except Exception as error:
+            if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):  # DuckDB wraps it.
+                ctx.exit(EXIT_INTERRUPTED)
+            if os.environ.get("DEBRIEF_TRACEBACK"):
+                raise
+            message = f"Debrief has a bug ({type(error).__name__}); DEBRIEF_TRACEBACK=1 shows where."
+        from agent_debrief.reports.words import plain
+
+        click.echo(f"Error: {plain(message)}", err=True)
+        raise click.exceptions.Exit(EXIT_ERROR)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="debrief", message="%(prog)s %(version)s")
+def debrief() -> None:
+    """Find the loops, red test endings, failing tools and costs in coding agents' transcripts.
+
+    \b
+    Examples:
+      debrief report          # your own Claude Code and Codex sessions
+      debrief report --demo   # synthetic ones
+    """
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")  # An emoji in a path must not crash a cp1252 console.
+    debrief(prog_name="debrief")

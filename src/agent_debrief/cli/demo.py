@@ -1,0 +1,27 @@
+"""`--demo`: a workspace of synthetic sessions that never touches the real store."""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from agent_debrief.cli.output import tell
+from agent_debrief.cli.workspace import Workspace
+from agent_debrief.pipeline.ingest import ingest
+from agent_debrief.pipeline.store.layout import Store
+
+option = click.option("--demo", is_flag=True, help="Use synthetic sessions in a scratch store.")
+
+
+def demo_workspace(workspace: Workspace) -> Workspace:
+    """The scratch folder is left for the system to clear, so that its transcripts and report can be opened."""
+    from agent_debrief.demo.corpus import write_corpus
+
+    if workspace.scope.roots:
+        raise click.UsageError("--demo makes its own transcripts, so it takes no ROOT.")
+    folder = Path(tempfile.mkdtemp(prefix="debrief-demo-")).resolve()
+    write_corpus(folder / "transcripts")
+    store = Store(folder / "store")
+    ingest(store, workspace.settings, [folder / "transcripts"])
+    tell(f"This is a demo on synthetic sessions. To explore them, add to a command: --store {store.path} --no-ingest")
+    return workspace._replace(store=store, ingests=False)

@@ -1,0 +1,76 @@
+"""`debrief sql`."""
+
+import sys
+from itertools import chain, islice
+
+import click
+
+from agent_debrief.cli import options
+from agent_debrief.cli.output import tell
+from agent_debrief.cli.workspace import Workspace
+from agent_debrief.queries import sandbox
+from agent_debrief.reports import data_formats, words
+
+_TABLE_ROWS = 200
+
+
+@click.command()
+@click.argument("query")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "csv"]),
+    default="table",
+    show_default=True,
+    help="How to print the rows.",
+)
+@options.as_json
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0.01, 86400),
+    default=sandbox.SECONDS,
+    metavar="SECONDS",
+    help="The time limit.  [default: 30]",
+)
+@click.option(
+    "--memory",
+    type=click.IntRange(64, 2**24),
+    default=sandbox.MEGABYTES,
+    metavar="MB",
+    help="The memory limit.  [default: 2048]",
+)
+@options.loop_rules
+@options.filters
+@options.workspace
+def sql(workspace: Workspace, query: str, form: str, as_json: bool, timeout: float, memory: int) -> None:
+    """Run one read-only DuckDB query over the views. It never ingests, and it cannot touch a file.
+
+    SHOW TABLES lists the views, and DESCRIBE a view's columns. With a QUERY of -, reads it from stdin.
+
+    \b
+    Example:
+      debrief sql "SELECT tool, count(*) FROM tool_calls WHERE status = 'failed' GROUP BY tool"
+    """
+    if not workspace.store.exists():
+        tell(f"The store at {workspace.store.path} is empty; `debrief ingest` fills it.")
+    with workspace.open() as database:
+        answer = sandbox.run(database, sys.stdin.read() if query == "-" else query, timeout, memory)
+        result = database.connection.execute(answer)
+        columns, rows = (
+            [column[0] for column in result.description],
+            chain.from_iterable(iter(lambda: result.fetchmany(10_000), [])),
+        )
+        if as_json or form == "json":
+            data_formats.write_json_rows(sys.stdout.buffer, columns, rows)
+        elif form == "csv":
+            data_formats.write_csv(sys.stdout, columns, rows)
+        else:
+            from agent_debrief.reports.terminal import Terminal
+
+            cells = [
+                [words.UNKNOWN if v is None else data_formats.as_text(v) for v in row]
+                for row in islice(rows, _TABLE_ROWS)
+            ]
+            Terminal().grid([words.plain(column) for column in columns], cells)
+            if next(rows, None):
+                tell(f"Only the first {_TABLE_ROWS} rows are shown; --format csv or json gives all.")

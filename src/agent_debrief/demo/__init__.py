@@ -1,0 +1,1 @@
+"""Synthetic transcripts, for `--demo`, the tests and the benchmarks."""
