@@ -10,6 +10,8 @@ from agent_debrief.cli.workspace import Workspace
 from agent_debrief.pipeline.ingest import ingest
 from agent_debrief.pipeline.store.layout import Store
 
+_SESSIONS = 400  # Enough for one week's regression to be clear.
+
 option = click.option("--demo", is_flag=True, help="Use synthetic sessions in a scratch store.")
 
 
@@ -20,7 +22,7 @@ def demo_workspace(workspace: Workspace) -> Workspace:
     if workspace.scope.roots:
         raise click.UsageError("--demo makes its own transcripts, so it takes no ROOT.")
     folder = Path(tempfile.mkdtemp(prefix="debrief-demo-")).resolve()
-    write_corpus(folder / "transcripts")
+    write_corpus(folder / "transcripts", _SESSIONS)
     store = Store(folder / "store")
     ingest(store, workspace.settings, [folder / "transcripts"])
     tell(f"This is a demo on synthetic sessions. To explore them, add to a command: --store {store.path} --no-ingest")

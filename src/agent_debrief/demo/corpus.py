@@ -10,7 +10,8 @@ from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.codex import CodexBuilder
 
 DAYS = 84
-_UPGRADE_DAYS_AGO = 14
+_UPGRADE_DAYS_AGO = 7
+_GROWTH = 1.3  # The team uses its agents more each week.
 
 
 class _Project(NamedTuple):
@@ -88,7 +89,7 @@ def write_corpus(
     end = end or datetime.now(UTC)
     for index in range(sessions):
         random = Random(f"{seed}/{index}")
-        days_ago = 0.2 + DAYS * (index + random.random()) / sessions
+        days_ago = 0.2 + DAYS * ((index + random.random()) / sessions) ** _GROWTH
         project = random.choices(_PROJECTS, [4, 4, 2, 1])[0]
         start, cwd, name = end - timedelta(days=days_ago), f"/work/{project.name}", f"{seed}/{index}"
         upgraded = days_ago < _UPGRADE_DAYS_AGO

@@ -1,0 +1,25 @@
+-- What comparisons work from. One row per session: its groups, and the two sides of each rate.
+SELECT
+    session_id,
+    project,
+    model,
+    runtime,
+    runtime || ' ' || runtime_version AS runtime_version,
+    label,
+    date_trunc('week', started_at::DATE)::DATE::VARCHAR AS week,
+    epoch_us(started_at) AS started_us,
+    epoch_us(ended_at) AS ended_us,
+    tool_calls,
+    input_tokens + output_tokens + cache_read_tokens + cache_write_tokens AS tokens,
+    (problem_loops > 0)::BIGINT AS has_loop,
+    (tool_calls > 0)::BIGINT AS has_calls,
+    (ended_green IS FALSE)::BIGINT AS ended_red,
+    (ended_green IS NOT NULL)::BIGINT AS has_verdict,
+    failed_calls,
+    finished_calls,
+    cost_usd::DOUBLE AS cost_usd,
+    cost_source,
+    if(cost_usd IS NULL, 0, lines_added + lines_removed) AS costed_lines
+FROM steps.scorecards
+WHERE is_session
+ORDER BY session_id

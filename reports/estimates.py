@@ -1,0 +1,75 @@
+"""From rows of sessions to rates, differences and verdicts."""
+
+import polars as pl
+
+from agent_debrief.reports import intervals
+from agent_debrief.reports.intervals import Interval, Sums
+from agent_debrief.reports.metrics import FEWEST_SESSIONS, Difference, Metric, Rate, Verdict
+
+NO_SESSIONS = Sums(0, 0, 0, 0, 0, 0, 0, 0, 0)
+_MOST_PARTIAL = 0.1  # Beyond this share of partly priced sessions, a missing price would pass for a saving.
+
+
+def sums_of(metric: Metric) -> pl.Expr:
+    """Aggregates a group's sessions into the fields of `Sums`."""
+    y, x = (pl.col(name).cast(pl.Float64).fill_null(0) for name in (metric.numerator, metric.denominator))
+    counts = pl.col(metric.numerator).is_not_null() if metric.is_money else x > 0
+    partial = (pl.col("cost_source") == "partial").sum() if metric.is_money else pl.lit(0)
+    terms = (counts, x > 0, y, x, y * y, x * y, x * x, x**4)
+    sessions, weighted, *powers = (term.sum() for term in terms)
+    fields = zip(Sums._fields, (sessions, weighted, partial, *powers), strict=True)
+    return pl.struct(**dict(fields)).alias(metric.key)
+
+
+def rate(metric: Metric, sums: Sums, difference: Difference | None = None) -> Rate:
+    around = _interval(metric, sums, intervals.z_for()) if sums.x else None
+    return Rate(
+        value_of(metric, sums),
+        *_scaled(metric, around),
+        numerator=(tidy(sums.y) if sums.sessions else None) if metric.is_money else int(sums.y),
+        denominator=int(sums.x),
+        sessions=sums.sessions,
+        is_lower_bound=sums.partial > 0,
+        difference=difference,
+    )
+
+
+def value_of(metric: Metric, sums: Sums) -> float | None:
+    return tidy(metric.scale * sums.ratio) if sums.x else None
+
+
+def can_judge(*sides: Sums) -> bool:
+    return all(sums.weighted >= FEWEST_SESSIONS and sums.partial <= _MOST_PARTIAL * sums.sessions for sums in sides)
+
+
+def difference(metric: Metric, sums: Sums, baseline: Sums, comparisons: int) -> Difference:
+    """One of `comparisons` differences that are judged together."""
+    around = None
+    if can_judge(sums, baseline):
+        z = intervals.z_for(comparisons)
+        own, other = (_interval(metric, side, z, in_far_tails=True) for side in (sums, baseline))
+        around = intervals.of_difference(sums.ratio, own, baseline.ratio, other) if own and other else None
+    value = tidy(metric.scale * (sums.ratio - baseline.ratio)) if sums.x and baseline.x else None
+    return Difference(value_of(metric, baseline), value, *_scaled(metric, around), verdict=_verdict(around))
+
+
+def tidy(number: float) -> float:
+    """Threads add floats in any order; without the last digits, the same sessions always give the same figures."""
+    return float(f"{round(number, 12):.10g}") + 0.0
+
+
+def _verdict(around: Interval | None) -> Verdict:
+    if around is None:
+        return "too little data"
+    return "worse" if around[0] > 0 else "better" if around[1] < 0 else "no clear change"
+
+
+def _interval(metric: Metric, sums: Sums, z: float, *, in_far_tails: bool = False) -> Interval | None:
+    if metric.is_money:
+        return intervals.of_ratio(sums, z)
+    method = intervals.of_sessions if metric.unit == "sessions" else intervals.of_calls
+    return method(sums, z, in_far_tails=in_far_tails)
+
+
+def _scaled(metric: Metric, around: Interval | None) -> tuple[float | None, float | None]:
+    return (tidy(metric.scale * around[0]), tidy(metric.scale * around[1])) if around else (None, None)

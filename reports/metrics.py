@@ -1,0 +1,93 @@
+"""The four rates that are compared, and the records that hold them. For each rate, lower is better."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+Verdict = Literal["better", "worse", "no clear change", "too little data"]
+
+GROUPINGS = ("week", "model", "runtime", "runtime_version", "project", "label")
+RECENT_DAYS, BASELINE_DAYS = 7, 28
+FEWEST_SESSIONS = 10
+CAVEAT = "These are observations, not causes: the tasks, people and projects differ too."
+
+
+class Metric(NamedTuple):
+    key: str
+    name: str
+    numerator: str  # Columns of session_facts.sql.
+    denominator: str
+    unit: Literal["sessions", "calls", "lines"]
+    meaning: str
+
+    @property
+    def is_money(self) -> bool:
+        return self.unit == "lines"
+
+    @property
+    def scale(self) -> int:
+        return 100 if self.is_money else 1
+
+
+METRICS = {
+    metric.key: metric
+    for metric in (
+        Metric(
+            "loop_rate", "Loop rate", "has_loop", "has_calls", "sessions",
+            "sessions with a stuck or failing loop, of those with a tool call",
+        ),
+        Metric(
+            "red_ending_rate", "Red-ending rate", "ended_red", "has_verdict", "sessions",
+            "sessions whose last test run failed, of those where its verdict is known",
+        ),
+        Metric(
+            "failure_rate", "Failure rate", "failed_calls", "finished_calls", "calls",
+            "failed calls, of those that finished",
+        ),
+        Metric(
+            "cost_per_100_lines", "Cost per 100 lines", "cost_usd", "costed_lines", "lines",
+            "cost over lines added or removed, in sessions with a known cost",
+        ),
+    )
+}  # fmt: skip
+
+
+class Difference(Struct, frozen=True):
+    """A rate less its baseline's. The intervals of all differences in one comparison hold together at 95%."""
+
+    baseline: float | None
+    value: float | None
+    low: float | None
+    high: float | None
+    verdict: Verdict
+
+
+class Rate(Struct, frozen=True):
+    value: float | None
+    low: float | None
+    high: float | None
+    numerator: int | float | None
+    denominator: int
+    sessions: int  # Those that add to either side: the sample's size.
+    is_lower_bound: bool
+    difference: Difference | None = None
+
+
+class Group(Struct, frozen=True):
+    name: str | None
+    sessions: int
+    against: str | None
+    rates: dict[str, Rate]
+
+    def judged(self, verdict: Verdict) -> list[Metric]:
+        return [
+            METRICS[key] for key, rate in self.rates.items() if rate.difference and rate.difference.verdict == verdict
+        ]
+
+
+class Comparison(Struct, frozen=True):
+    by: str
+    timezone: str
+    differences_judged: int
+    groups: list[Group]
+    caveat: str = CAVEAT
