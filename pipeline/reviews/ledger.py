@@ -1,0 +1,130 @@
+"""The saved reviews. Every method is one transaction, so any number of processes may share a ledger."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.reviews import links
+from agent_debrief.pipeline.reviews.records import Card, Review
+from agent_debrief.pipeline.reviews.storage import transaction
+from agent_debrief.pipeline.store.layout import Store
+
+_REVIEW = msgspec.json.Decoder(Review)
+_OF_SESSIONS = "session_id IN (SELECT value FROM json_each(?))"
+
+
+class Saved(NamedTuple):
+    status: Literal["recorded", "already_recorded"]
+    review: Review  # As it was first saved.
+
+
+class Ledger:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def reviews(self) -> list[Review]:
+        """Newest first."""
+        with transaction(self._store) as ledger:
+            return _select(ledger)
+
+    def save(self, review: Review, token: str | None = None) -> Saved:
+        """Consumes every link to the review. Given a token, saves only if that link is still live."""
+        with transaction(self._store, "create") as ledger:
+            if token is not None:
+                links.behind(ledger, token)
+            return _insert(ledger, review)
+
+    def save_all(self, reviews: Iterable[Review]) -> int:
+        """All or none. Returns how many were new."""
+        with transaction(self._store, "create") as ledger:
+            return sum(_insert(ledger, review).status == "recorded" for review in reviews)
+
+    def skip(self, card: Card, token: str | None = None) -> None:
+        with transaction(self._store, "create") as ledger:
+            if token is not None:
+                links.behind(ledger, token)
+            _close(ledger, card)
+
+    def closed_sessions(self) -> set[str]:
+        """Those that were reviewed or skipped."""
+        with transaction(self._store) as ledger:
+            return {session_id for [session_id] in ledger.execute("SELECT session_id FROM closed_sessions")}
+
+    def delete(self, review_ids: Iterable[str]) -> int:
+        """All or none. Their sessions wait for a review again."""
+        review_ids = list(dict.fromkeys(review_ids))
+        with transaction(self._store, "change") as ledger:
+            saved = {review.review_id: review for review in _select(ledger)}
+            for review_id in review_ids:
+                if review_id not in saved:
+                    raise DebriefError(f"There is no review {review_id!r} in {self._store.ledger_path}.")
+                ledger.execute("DELETE FROM reviews WHERE review_id = ?", [review_id])
+                ledger.execute(
+                    "DELETE FROM closed_sessions WHERE session_id = :id"
+                    " AND NOT EXISTS (SELECT 1 FROM reviews WHERE session_id = :id)",
+                    {"id": saved[review_id].session_id},
+                )
+        return len(review_ids)
+
+    def prune(self, before: datetime) -> int:
+        """Deletes older reviews, and expired cards. Their sessions are not asked about again."""
+        with transaction(self._store, "change") as ledger:
+            links.drop_expired(ledger)
+            return ledger.execute("DELETE FROM reviews WHERE recorded_at < ?", [before.timestamp()]).rowcount
+
+    def of_sessions(self, session_ids: Iterable[str]) -> list[Review]:
+        with transaction(self._store) as ledger:
+            return _select(ledger, _OF_SESSIONS, json.dumps(list(session_ids)))
+
+    def linked_to(self, session_ids: Iterable[str]) -> list[str]:
+        return [review.review_id for review in self.of_sessions(session_ids)]
+
+    def forget_sessions(self, session_ids: Iterable[str], *, delete_reviews: bool) -> None:
+        """A review that is kept holds only what the person and the caller said."""
+        chosen = json.dumps(list(session_ids))
+        with transaction(self._store, "change") as ledger:
+            kept = [] if delete_reviews else _select(ledger, _OF_SESSIONS, chosen)
+            for table in ("reviews", "cards", "closed_sessions"):
+                ledger.execute(f"DELETE FROM {table} WHERE {_OF_SESSIONS}", [chosen])
+            for review in kept:
+                _insert(ledger, review.unlinked())
+
+    def health(self) -> str | None:
+        """What is wrong with the ledger, if there is one and anything is."""
+        try:
+            with transaction(self._store) as ledger:
+                [verdict] = ledger.execute("PRAGMA integrity_check(1)").fetchone()
+                if verdict != "ok":
+                    raise sqlite3.DatabaseError(" ".join(verdict.split()))
+                _select(ledger)
+        except DebriefError as error:
+            return str(error)
+        return None
+
+
+def _select(ledger: sqlite3.Connection, condition: str = "1", *parameters: str) -> list[Review]:
+    sql = f"SELECT body FROM reviews WHERE {condition} ORDER BY recorded_at DESC, review_id"
+    return [_REVIEW.decode(body) for [body] in ledger.execute(sql, parameters)]
+
+
+def _insert(ledger: sqlite3.Connection, review: Review) -> Saved:
+    if earlier := _select(ledger, "review_id = ?", review.review_id):
+        if not review.says_the_same_as(earlier[0]):
+            raise links.ConflictError(f"A different review is already saved as {review.review_id!r}.")
+        return Saved("already_recorded", earlier[0])
+    row = [review.review_id, review.session_id, review.recorded_at.timestamp(), msgspec.json.encode(review)]
+    ledger.execute("INSERT INTO reviews VALUES (?, ?, ?, ?)", row)
+    _close(ledger, review)
+    return Saved("recorded", review)
+
+
+def _close(ledger: sqlite3.Connection, card: Card) -> None:
+    links.drop_expired(ledger)
+    ledger.execute("DELETE FROM cards WHERE review_id = ?", [card.review_id])
+    if card.session_id:
+        ledger.execute("INSERT OR IGNORE INTO closed_sessions VALUES (?)", [card.session_id])

@@ -1,0 +1,97 @@
+"""Cards that wait for a person, the links to them, and where those links are served."""
+
+import hashlib
+import secrets
+import sqlite3
+from time import time
+from typing import NamedTuple
+
+import msgspec
+
+from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.reviews.records import Card
+from agent_debrief.pipeline.reviews.storage import transaction
+from agent_debrief.pipeline.store.layout import Store
+
+LIFETIME_SECONDS = 24 * 60 * 60
+
+
+class DeadLinkError(DebriefError):
+    def __init__(self) -> None:
+        super().__init__("This link was already used, or has expired.")
+
+
+class ConflictError(DebriefError):
+    """A saved review is never changed."""
+
+
+class Pending(NamedTuple):
+    card: Card
+    transcript_path: str | None  # The process that serves the link may not know the requester's roots.
+
+
+class Links:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def issue(self, pending: Pending, port: int) -> str:
+        """A new token. The id's earlier links now show this card, and last as long as the new one."""
+        card, token = pending.card, secrets.token_urlsafe(24)
+        with transaction(self._store, "create") as ledger:
+            if ledger.execute("SELECT 1 FROM reviews WHERE review_id = ?", [card.review_id]).fetchone():
+                raise ConflictError(f"The review {card.review_id!r} is already saved, and cannot be changed.")
+            drop_expired(ledger)
+            ledger.execute(
+                """
+                INSERT INTO cards VALUES (?, ?, ?, ?, ?) ON CONFLICT (review_id) DO UPDATE SET
+                    session_id = excluded.session_id, transcript_path = excluded.transcript_path,
+                    expires_at = excluded.expires_at, body = excluded.body
+                """,
+                [
+                    card.review_id,
+                    card.session_id,
+                    pending.transcript_path,
+                    time() + LIFETIME_SECONDS,
+                    msgspec.json.encode(card),
+                ],
+            )
+            ledger.execute("INSERT INTO links VALUES (?, ?, ?)", [_hashed(token), card.review_id, port])
+        return token
+
+    def follow(self, token: str) -> Pending:
+        with transaction(self._store) as ledger:
+            return behind(ledger, token)
+
+    def ports(self) -> set[int]:
+        """Those that live links point to."""
+        with transaction(self._store) as ledger:
+            rows = ledger.execute("SELECT port FROM links JOIN cards USING (review_id) WHERE expires_at > ?", [time()])
+            return {port for [port] in rows}
+
+    def server(self) -> tuple[int | None, bytes]:
+        """The port for new links, and the secret by which this store's servers know each other."""
+        with transaction(self._store) as ledger:
+            port, secret = ledger.execute("SELECT port, secret FROM server").fetchone()
+        return port, secret
+
+    def remember_port(self, port: int) -> None:
+        with transaction(self._store, "create") as ledger:
+            ledger.execute("UPDATE server SET port = ?", [port])
+
+
+def behind(ledger: sqlite3.Connection, token: str) -> Pending:
+    row = ledger.execute(
+        "SELECT body, transcript_path FROM cards JOIN links USING (review_id) WHERE token_hash = ? AND expires_at > ?",
+        [_hashed(token), time()],
+    ).fetchone()
+    if row is None:
+        raise DeadLinkError
+    return Pending(msgspec.json.decode(row[0], type=Card), row[1])
+
+
+def drop_expired(ledger: sqlite3.Connection) -> None:
+    ledger.execute("DELETE FROM cards WHERE expires_at <= ?", [time()])
+
+
+def _hashed(token: str) -> bytes:
+    return hashlib.sha256(token.encode(errors="replace")).digest()

@@ -1,0 +1,20 @@
+-- How often did the job get done with a kind of finding, and without? One row for each of `kinds`, over measured reviews.
+WITH marked AS (
+    SELECT
+        kind,
+        completion = 'yes' AS is_done,
+        -- A redundant loop is only a note: joins count the stuck and the failing ones.
+        list_contains(problem_kinds, kind) OR (kind <> 'loop' AND list_contains(note_kinds, kind)) AS has_finding
+    FROM reviews, unnest(getvariable('kinds')) AS kinds (kind)
+    WHERE is_measured AND (getvariable('job_type') IS NULL OR coalesce(job_type, 'unknown') = getvariable('job_type'))
+)
+
+SELECT
+    kind,
+    count(*) FILTER (has_finding) AS count_with,
+    count(*) FILTER (has_finding AND is_done) AS completed_with,
+    count(*) FILTER (NOT has_finding) AS count_without,
+    count(*) FILTER (NOT has_finding AND is_done) AS completed_without
+FROM marked
+GROUP BY kind
+ORDER BY list_position(getvariable('kinds'), kind)
