@@ -69,15 +69,15 @@ def _rates(name: str, speed: str) -> Iterator[Rate]:
     if model is None:
         return
     variants = model.price_variants or []
-    if speed == "fast" and not any("fast" in variant.when.values() for variant in variants):
-        return  # It costs a multiple of the standard rate, and the multiple is not known.
     conditions: list[Any] = [*(model.prices if isinstance(model.prices, list) else []), *variants]
     changes = {each.constraint.start_date for each in conditions if isinstance(each.constraint, StartDateConstraint)}
     starts = [date(1970, 1, 1), *sorted(changes)]
     context = dict.fromkeys(["speed", "service_tier", "processing"], speed)
     for first, following in zip(starts, [*starts[1:], date(9999, 1, 1)], strict=True):
-        price: Any = model.get_prices(datetime.combine(first, time(12), UTC), context)
-        if price.input_mtok is None or price.output_mtok is None:
+        noon = datetime.combine(first, time(12), UTC)
+        price: Any = model.get_prices(noon, context)
+        # Fast mode costs a multiple of the standard rate. Where the list lacks it, the price is unknown.
+        if price.input_mtok is None or price.output_mtok is None or (speed == "fast" and price == model.get_prices(noon)):
             continue
         cache_read = price.input_mtok if price.cache_read_mtok is None else price.cache_read_mtok
         cache_write = price.input_mtok if price.cache_write_mtok is None else price.cache_write_mtok

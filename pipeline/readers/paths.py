@@ -28,7 +28,8 @@ _KINDS = [
     for kind, pattern in [
         (
             "scratch",
-            r"^(?:/private)?/(?:tmp|var/tmp|var/folders)/|^\$\{?TMPDIR|^[~/].*/\.(?:claude|codex)/|\.(?:log|out)$",
+            r"^(?:/private)?/(?:tmp|var/tmp|var/folders)/|^\$\{?TMPDIR|^[~/].*/\.(?:claude|codex)/|\.(?:log|out)$"
+            r"|(?:^|/)\.git/",
         ),
         ("docs", r"\.(?:mdx?|rst|adoc)$"),
         ("test", _TEST),

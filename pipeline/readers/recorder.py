@@ -14,7 +14,7 @@ from agent_debrief.pipeline.settings import Settings
 from agent_debrief.pipeline.shell import effects
 from agent_debrief.pipeline.shell.launchers import steps_of
 from agent_debrief.pipeline.shell.redaction import program_name, redact
-from agent_debrief.pipeline.shell.suites import IDLING, runner_of
+from agent_debrief.pipeline.shell.suites import IDLING, runners_in
 from agent_debrief.pipeline.shell.syntax import Step
 from agent_debrief.pipeline.shell.verdicts import verdict
 from agent_debrief.pipeline.tables import Call, Category, Prompt, Reading, Request, Rollup, Transcript
@@ -83,13 +83,15 @@ class Recorder:
 
     def start_command(self, call: Call, text: str, directory: str = "") -> Command:
         steps = steps_of(text)
-        extra = self.settings.test_commands
-        runners = {index: name for index, step in enumerate(steps) if (name := runner_of(step, extra))}
+        runners = runners_in(steps, self.settings.test_commands)
         if runners and any(name != IDLING for name in runners.values()):
             call.test_outcome = "unknown"
-        programs = [step.words[0] for step in steps if step.words]
-        if programs:
-            call.target = program_name(next((name for name in programs if name not in _PREAMBLE), programs[0]))
+        program = None
+        for step in steps[min(runners, default=0) :]:
+            program = step.words[0] if step.words else program
+            if program and program not in _PREAMBLE and (step.then != "?" or runners):
+                break
+        call.target = program and program_name(program)
         action = call.action = hash((" ".join(text.split()), directory))
         if action not in self._commands:
             self._commands[action] = None

@@ -12,8 +12,11 @@ def to_micros(stamp: Stamp) -> int | None:
     if stamp is None:
         return None
     try:
+        if isinstance(stamp, str) and stamp[-1:] == "Z":  # As the runtimes spell it.
+            micros = round(datetime.fromisoformat(stamp).timestamp() * 1e6)
+            return micros if 0 <= micros < _LATEST else None
         if isinstance(stamp, str) and "-" in stamp:
-            moment = datetime.fromisoformat(stamp if stamp[-1] == "Z" else stamp.strip().upper().removesuffix(" UTC"))
+            moment = datetime.fromisoformat(stamp.strip().upper().removesuffix(" UTC"))
             seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
         else:
             seconds = float(stamp)

@@ -50,8 +50,13 @@ LAUNCHERS = {
 }
 _FIRST_WORDS = {name.split()[0] for name in LAUNCHERS}
 _SHELLS = {"sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd"}
+_INTERPRETERS = {"node", "php", "sh", "bash", "zsh"}
+_MAY_WRAP = {*_FIRST_WORDS, *_SHELLS, *_INTERPRETERS, "python", "pypy", "py"}
 _SCRIPT_FLAG = re.compile(r"-[a-z]*c|-command|/c", re.IGNORECASE)
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py")
+_PROJECT_TOOL = re.compile(
+    r"(?:manage|setup)\.py|artisan|phpunit|pest|jest(?:\.js)?|gradlew|mvnw|run[-_]?tests\.\w+|tests?\.sh"
+)
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _MAX_DEPTH = 4
 
@@ -60,8 +65,10 @@ def steps_of(command: str, depth: int = 0) -> list[Step]:
     """The steps of a line, each starting with its program's bare name. A `bash -c` script gives its own steps."""
     steps = []
     for step in parse(command):
-        step.words = peel(step.words)
-        script = inline_script(step.words) if depth < _MAX_DEPTH else None
+        script = None
+        if step.words and (step.words[0] in _MAY_WRAP or not step.words[0].isalpha()):
+            step.words = peel(step.words)
+            script = inline_script(step.words) if depth < _MAX_DEPTH else None
         if script and (inner := steps_of(script, depth + 1)):
             inner[-1].outputs += step.outputs
             inner[-1].then = step.then if inner[-1].then == ";" else inner[-1].then
@@ -92,7 +99,7 @@ def peel(words: list[str]) -> list[str]:
             start += 1
             continue
         name = bare_name(words[start])
-        inner = _launched(name, words, start) if name in _FIRST_WORDS or name.startswith("py") else None
+        inner = _launched(name, words, start) if name in _MAY_WRAP or name.startswith("py") else None
         if inner is None or inner >= len(words):
             return [name, *words[start + 1 :]]
         start = inner
@@ -104,7 +111,9 @@ def _launched(name: str, words: list[str], start: int) -> int | None:
     following = words[start + 1 : start + 3]
     if _PYTHON.fullmatch(name):
         module = after_flags(words, start + 1, "-X -W")
-        return module if "-m" in words[start:module] else None
+        return module if "-m" in words[start:module] or _is_project_tool(words, module) else None
+    if name in _INTERPRETERS:
+        return script if _is_project_tool(words, script := after_flags(words, start + 1, "-d")) else None
     if name == "command" and following[:1] in (["-v"], ["-V"]):
         return None
     if name in ("docker", "podman") and following[:1] == ["compose"]:
@@ -116,9 +125,13 @@ def _launched(name: str, words: list[str], start: int) -> int | None:
     return None
 
 
+def _is_project_tool(words: list[str], index: int) -> bool:
+    """Whether an interpreter was given a script that stands for a program, as in `python manage.py test`."""
+    return index < len(words) and bool(_PROJECT_TOOL.fullmatch(bare_name(words[index])))
+
+
 def after_flags(words: list[str], index: int, valued_flags: str) -> int:
     """The index of the first word, from `index` on, that is neither a flag nor a flag's value."""
-    valued = valued_flags.split()
     while index < len(words) and words[index].startswith("-"):
-        index += 2 if words[index] in valued else 1
+        index += 2 if words[index] in valued_flags.split() else 1
     return index

@@ -1,6 +1,7 @@
 """Reduces a command to what a reader needs to recognise it: programs, flags, paths and plain operands."""
 
 import re
+from functools import lru_cache
 
 from agent_debrief.pipeline.shell.syntax import HEREDOC, MAX_PARSED_CHARACTERS, TOKEN, unquote, without_heredocs
 
@@ -44,6 +45,10 @@ _URL_USER = re.compile(r"(?<=://).*@|^[^\s/:@]+:[^\s/].*@")
 _URL_QUERY = re.compile(r"(?<=[?#]).+", re.DOTALL)
 _PLAIN = re.compile(r"[\w./\\:@%+~*?\[\]{}$!^,=#…-]*")
 _QUOTED_PATH = re.compile(r"\$\{?\w+\}?|[\w.:@~*${}…-]*/[\w./:@~*${}?…-]*")
+# Which tests were chosen, and how often or how long they ran, is what tells one test command from another.
+_SELECTOR_FLAG = re.compile(r"-run|-k|-t|--(?:grep|filter|tests)")
+_SELECTOR = re.compile(r"[\w.*|^$/()]{1,300}")
+_SMALL_SETTING = re.compile(r"--?(?:count|timeout|max\w*|workers|jobs|parallel|retries|depth)=\d{1,4}m?[smh]?")
 _UNCLOSED = re.compile(HEREDOC.pattern + r"([^\n]*)\n.*", re.DOTALL)
 _PROGRAM = re.compile(r"[A-Za-z_][\w.+-]{0,39}")
 
@@ -76,6 +81,7 @@ def redact(command: str) -> str:
     return line if len(line) <= MAX_CHARACTERS else line[: MAX_CHARACTERS - 1] + HIDDEN
 
 
+@lru_cache(maxsize=1024)
 def program_name(word: str) -> str | None:
     """The word, if it is safe to keep as a program's name."""
     return word if _PROGRAM.fullmatch(word) and (len(word) < 11 or not _KEY_SHAPE.search(word)) else None
@@ -94,7 +100,9 @@ def _word(word: str, before: list[str]) -> str:
         return attached[0] + HIDDEN
     if not _TAKES_SCRIPT.isdisjoint(before) and not re.fullmatch(r"-[a-zA-Z]+|(?!s\W)[\w./-]+\.\w+", word):
         return HIDDEN
-    return _operand(word)
+    if _SELECTOR_FLAG.fullmatch(previous) and _SELECTOR.fullmatch(unquote(word)) and "test" in " ".join(before):
+        return _KEY_SHAPE.sub(HIDDEN, word)
+    return word if _SMALL_SETTING.fullmatch(word) else _operand(word)
 
 
 def _operand(word: str) -> str:

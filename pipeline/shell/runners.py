@@ -1,13 +1,13 @@
 """The table of test runners. To teach Debrief another, add one entry; the tests run its samples.
 
-`command` matches a step from its start, once launchers are peeled. The output patterns match from a line's start.
+Commands are matched once launchers are peeled. The output patterns match from a line's start.
 """
 
 from typing import NamedTuple
 
 
 class Runner(NamedTuple):
-    command: str
+    commands: dict[str, str]  # By program, a pattern for the start of its arguments. An empty one fits any.
     passed: str  # The runner's own summary of a green run.
     failed: str  # The runner's own word that a test failed.
     samples: tuple[str, str, str]  # A command, a green output and a red output.
@@ -24,7 +24,7 @@ _JS_BROKEN = r"(?:Error: )?Cannot find (?:module|package) |SyntaxError: |.{0,200
 
 RUNNERS = {
     "pytest": Runner(
-        r"pytest|py\.test|hatch test",
+        {"pytest py.test": "", "hatch": "test"},
         passed=rf"(?:=+ )?{_SOME} passed{_PYTEST_END}",
         failed=rf"(?:=+ )?{_PYTEST_COUNTS}{_SOME} (?:failed|errors?){_PYTEST_END}|FAILED \S+\.py::"
         r"|\S+\.py::\S+ FAILED|=+ (?:FAILURES|ERRORS) =+$|!+ Interrupted: \d+ errors? during collection",
@@ -35,14 +35,14 @@ RUNNERS = {
         samples=("pytest -q", "13 passed, 1 skipped in 0.04s", "== 1 failed, 13 passed in 0.04s =="),
     ),
     "unittest": Runner(
-        r"unittest|nose2|nosetests|(?:python[\d.]* )?(?:\S*/)?(?:manage\.py|django-admin|setup\.py) test",
+        {"unittest nose2 nosetests": "", "manage.py django-admin django setup.py": "test"},
         passed=rf"Ran {_SOME} tests? in [\d.]+s\s+OK\b",
         failed=r"FAILED \((?:failures|errors|unexpected successes)=\d",
         empty=r"Ran 0 tests in|NO TESTS RAN",
         samples=("python -m unittest", "Ran 3 tests in 0.001s\n\nOK", "Ran 3 tests in 0.001s\n\nFAILED (failures=1)"),
     ),
     "tox": Runner(
-        r"(?:tox|nox)(?!.* -[es] ?(?:lint|docs?|type\w*|mypy|fmt|format|style|build|pre-commit)(?: |$))",
+        {"tox nox": r"(?!.*-[es] ?(?:lint|docs?|type\w*|mypy|fmt|format|style|build|pre-commit)(?: |$)).*"},
         passed="",
         failed="",
         broken=r"evaluation failed :\(|nox > Session \S+ failed",
@@ -50,7 +50,7 @@ RUNNERS = {
         samples=("tox -e py311", "3 passed in 0.1s\n  congratulations :)", "  evaluation failed :( (1.2 seconds)"),
     ),
     "jest": Runner(
-        r"jest|(?:react-scripts|craco|vue-cli-service|ng) test\S*|node .*/jest(?:\.js)?",
+        {"jest jest.js": "", "react-scripts craco vue-cli-service ng": r"test\S*"},
         passed=rf"Tests: +(?:\d+ (?:skipped|todo), )*{_SOME} passed|Test Suites: (?:\d+ skipped, )?{_SOME} passed",
         failed=rf"(?:Tests|Test Suites): +{_SOME} failed|FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx?\b",
         broken=rf"● (?:Test suite failed to run|Validation Error)|{_JS_BROKEN}",
@@ -59,7 +59,7 @@ RUNNERS = {
         samples=("npx jest", "Tests:       4 passed, 4 total", "Tests:       1 failed, 3 passed, 4 total"),
     ),
     "vitest": Runner(
-        r"vitest(?! (?:list|bench|init))",
+        {"vitest": r"(?!list|bench|init).*"},
         passed=rf"(?:Tests|Test Files) +{_SOME} passed",
         failed=rf"(?:Tests|Test Files) +{_SOME} failed|Errors +{_SOME} errors?$",
         broken=r"⎯+ Startup Error|failed to load config from",
@@ -67,42 +67,44 @@ RUNNERS = {
         samples=("vitest run", "      Tests  4 passed (4)", "      Tests  1 failed | 3 passed (4)"),
     ),
     "mocha": Runner(
-        r"_?mocha|cypress run|hardhat test",
+        {"mocha _mocha vscode-test": "", "cypress": "run", "hardhat": "test"},
         passed=rf"{_SOME} passing \(\d",
         failed=rf"{_SOME} failing$",
         empty=r"0 passing \(\d|Error: No test files found",
         samples=("mocha", "  4 passing (9ms)", "  3 passing (9ms)\n  1 failing"),
     ),
     "playwright": Runner(
-        r"playwright test|ava",
+        {"playwright": "test", "ava": ""},
         passed=rf"{_SOME} passed \([\d.]+m?[smh]\)|{_SOME} tests? passed$",
         failed=rf"{_SOME} failed\n +(?:\[\S+\] › )?\S+:\d+:\d+ ›|{_SOME} failed(?=\n(?:.*\n){{0,99}}? *\d+ passed \()"
         rf"|{_SOME} tests? failed$",
-        broken=rf"{_SOME} failed$|✘ +\d+ |Error: (?:Timed out waiting|Process from config\.webServer)",
+        broken=rf"{_SOME} failed$|✘ +\d+ |\d+\) (?:\[\S+\] › )?\S+:\d+:\d+ ›"
+        r"|Error: (?:Timed out waiting|Process from config\.webServer)",
         samples=("npx playwright test", "  20 passed (3.1s)", "  1 failed\n    a.spec.ts:3:1 › buys\n  2 passed (3s)"),
     ),
     "node": Runner(
-        r"(?:node|tsx)(?: \S+)*? --test|tap|tape",
+        {"node tsx": r"(?:-\S+ (?:[^-\s]\S* )?)*?--test", "tap tape": ""},
         passed=rf"[#ℹ] pass +{_SOME}$",
         failed=rf"[#ℹ] fail +{_SOME}$",
         empty=r"[#ℹ] tests 0$",
         samples=("node --test", "ℹ pass 4\nℹ fail 0", "# pass 3\n# fail 1"),
     ),
     "bun": Runner(
-        r"bun test",
+        {"bun": "test"},
         passed=rf"{_SOME} pass$",
         failed=rf"{_SOME} fail$|\(fail\) ",
         samples=("bun test", " 4 pass\n 0 fail", " 3 pass\n 1 fail"),
     ),
     "deno": Runner(
-        r"deno test",
+        {"deno": "test"},
         passed=rf"ok \| {_SOME} passed",
         failed=r"FAILED \| \d+ passed",
         samples=("deno test -A", "ok | 4 passed | 0 failed (9ms)", "FAILED | 3 passed | 1 failed (9ms)"),
     ),
     "go": Runner(
-        r"go(?: -C \S+)? test|gotestsum|ginkgo(?! (?:generate|bootstrap|version))",
-        passed=r"ok +\t\S+\t(?:\d[\d.]*s|\(cached\))(?!.*no tests to run)|DONE [1-9]\d* tests(?:, \d+ skipped)? in",
+        {"go": r"(?:-C \S+ )?test", "gotestsum": "", "ginkgo": r"(?!generate|bootstrap|version).*"},
+        passed=r"ok +\t\S+\t(?:\d[\d.]*s|\(cached\))(?!.*no tests to run)|--- PASS: .*\nPASS$"
+        r"|DONE [1-9]\d* tests(?:, \d+ skipped)? in",
         failed=r"--- FAIL: |FAIL\t\S+|FAIL\n(?:FAIL|exit status)|DONE \d+ tests.* \d+ (?:failures?|errors?) in",
         broken=r"FAIL(?:$| +\S)|# \S+ \[\S+\.test\]$|go: (?:cannot find main module|go\.mod file not found|updates to)",
         empty=r"ok +\t.*no tests to run|testing: warning: no tests to run|\? +\t\S+\t\[no test files\]",
@@ -111,7 +113,7 @@ RUNNERS = {
         samples=("go test ./...", "ok  \tshop/cart\t0.3s", "ok  \tshop/tax\t(cached)\nFAIL\tshop/cart\t0.3s\nFAIL"),
     ),
     "cargo": Runner(
-        r"(?:cargo|cross)(?: \+\S+)? (?:test|t|nextest run|llvm-cov|tarpaulin|insta test)",
+        {"cargo cross": r"(?:\+\S+ )?(?:test|t|nextest run|llvm-cov|tarpaulin|insta test)"},
         passed=rf"test result: ok\. {_SOME} passed|Summary \[.*\] +\d+ tests? run: {_SOME} passed",
         failed=r"test result: FAILED|test \S+ \.\.\. FAILED|error: test (?:run )?failed"
         r"|Summary \[.*\] .* [1-9]\d* failed",
@@ -122,7 +124,7 @@ RUNNERS = {
         samples=("cargo test", "test result: ok. 4 passed; 0 failed", "test result: FAILED. 3 passed; 1 failed"),
     ),
     "maven": Runner(
-        r"mvnw?(?: \S+)*? (?:test|verify|install|package|integration-test|surefire:test)",
+        {"mvn mvnw": r"(?:.* )?(?:test|verify|install|package|integration-test|surefire:test)"},
         passed=rf"(?:\[\w+\] )?Tests run: {_SOME}, Failures: 0, Errors: 0, Skipped: \d+$",
         failed=rf"(?:\[\w+\] )?Tests run: \d+, Failures: (?:{_SOME}|0, Errors: {_SOME})",
         broken=r"\[\w+\] (?:BUILD FAILURE|COMPILATION ERROR)",
@@ -135,7 +137,7 @@ RUNNERS = {
         ),
     ),
     "gradle": Runner(
-        r"gradlew?(?: \S+)*? (?:\S*:)?(?:test\w*|(?!compile|assemble)\w+Tests?|check|build)",
+        {"gradle gradlew": r"(?:.* )?(?:\S*:)?(?:test\w*|(?!compile|assemble)\w+Tests?|check|build)"},
         passed=r"> Task \S*:test\w*\b(?! NO-SOURCE| SKIPPED)(?s:.{0,20000}?)\nBUILD SUCCESSFUL",
         failed=rf"\d+ tests? completed, {_SOME} failed|> Task \S*:test\w* FAILED",
         broken=r"BUILD FAILED|FAILURE: Build failed",
@@ -144,13 +146,13 @@ RUNNERS = {
         samples=("./gradlew :app:test", "> Task :app:test\n\nBUILD SUCCESSFUL in 2s", "4 tests completed, 1 failed"),
     ),
     "sbt": Runner(
-        r"sbt(?: \S+)*? (?:\S+/)?test\w*",
+        {"sbt": r"(?:.* )?(?:\S+/)?test\w*"},
         passed=r"\[info\] All tests passed",
         failed=r"\[\w+\] (?:\*\*\* \d+ TESTS? FAILED|Failed tests:)",
         samples=("sbt test", "[info] All tests passed.", "[info] *** 1 TEST FAILED ***"),
     ),
     "dotnet": Runner(
-        r"dotnet (?:test|vstest)",
+        {"dotnet": r"test|vstest"},
         passed=r"Passed! +- Failed: +0|Test Run Successful|Test summary: total: [1-9]\d*[,;] failed: 0",
         failed=rf"Failed! +- Failed:|Test Run Failed|Test summary: total: \d+[,;] failed: {_SOME}",
         broken=r"Build FAILED|.{0,300}: error (?:CS|MSB|NU)\d+",
@@ -160,7 +162,7 @@ RUNNERS = {
         samples=("dotnet test", "Passed!  - Failed:     0, Passed:     4", "Failed!  - Failed:     1, Passed:     3"),
     ),
     "mix": Runner(
-        r"mix (?:test|coveralls\S*)",
+        {"mix": r"test|coveralls\S*"},
         passed=rf"(?:\d+ (?:doctests?|propert\w+), )*{_SOME} (?:tests?|doctests?), 0 failures(?!, \d+ invalid)",
         failed=rf"(?:\d+ (?:doctests?|propert\w+|tests?), )+(?:{_SOME} failures?|0 failures, \d+ invalid)",
         broken=r"\*\* \((?:Mix|CompileError|SyntaxError|TokenMissingError)\)|== Compilation error|\d+\) test ",
@@ -168,14 +170,14 @@ RUNNERS = {
         samples=("mix test", "2 doctests, 41 tests, 0 failures", "12 tests, 1 failure"),
     ),
     "rspec": Runner(
-        r"rspec|jasmine|crystal spec",
+        {"rspec jasmine": "", "crystal": "spec"},
         passed=rf"{_SOME} (?:examples?|specs?), 0 failures(?!.*errors? occurred)",
         failed=rf"\d+ (?:examples?|specs?), (?:{_SOME} failures?|.*errors? occurred outside)",
         empty=r"0 examples, 0 failures$",
         samples=("bundle exec rspec", "4 examples, 0 failures", "4 examples, 1 failure"),
     ),
     "minitest": Runner(
-        r"rails test\S*|ruby(?: -I ?\S+)* \S+_test\.rb",
+        {"rails": r"test\S*", "ruby": r"(?:-I ?\S+ )*\S+_test\.rb"},
         passed=rf"{_SOME} (?:runs|tests), \d+ assertions, 0 failures, 0 errors",
         failed=rf"\d+ (?:runs|tests), \d+ assertions, (?:{_SOME} failures|0 failures, {_SOME} errors)",
         empty=r"0 runs, 0 assertions",
@@ -186,7 +188,7 @@ RUNNERS = {
         ),
     ),
     "phpunit": Runner(
-        r"(?:php )?(?:\S*/)?(?:phpunit|pest|paratest|artisan test)",
+        {"phpunit pest paratest": "", "artisan": "test"},
         passed=rf"OK \({_SOME} tests?, |OK, but ",
         failed=r"(?:FAILURES|ERRORS)!$",
         broken=r"PHP (?:Fatal|Parse) error",
@@ -198,7 +200,7 @@ RUNNERS = {
         ),
     ),
     "swift": Runner(
-        r"swift test(?! list)|xcodebuild(?: \S+)*? test(?:-without-building)?",
+        {"swift": r"test(?! list)", "xcodebuild": r"(?:.* )?test(?:-without-building)?"},
         passed=rf"Executed {_SOME} tests?, with (?:\d+ tests? skipped and )?0 failures|\*\* TEST SUCCEEDED"
         rf"|. +Test run with {_SOME} tests? .*passed",
         failed=rf"Executed \d+ tests?, with .*\b{_SOME} failures?|\*\* TEST FAILED|. +Test run with .*failed",
@@ -206,7 +208,7 @@ RUNNERS = {
         samples=("swift test", "\t Executed 4 tests, with 0 failures (0)", "\t Executed 4 tests, with 1 failure (0)"),
     ),
     "ctest": Runner(
-        r"ctest|meson test",
+        {"ctest": "", "meson": "test"},
         passed=rf"100% tests passed|\[  PASSED  \] {_SOME} tests?",
         failed=rf"\d+% tests passed, {_SOME} tests? failed|\[  FAILED  \] ",
         empty=r"No tests were found",
@@ -214,7 +216,7 @@ RUNNERS = {
         samples=("ctest", "100% tests passed, 0 tests failed out of 4", "75% tests passed, 1 tests failed out of 4"),
     ),
     "bazel": Runner(
-        r"bazel(?:isk)? test",
+        {"bazel bazelisk": "test"},
         passed=r"Executed \d+ out of \d+ tests?: \d+ tests? pass(?:es)?\.",
         failed=r"Executed \d+ out of \d+ tests?: .*\bfails?\b",
         samples=(
@@ -224,13 +226,17 @@ RUNNERS = {
         ),
     ),
     "dart": Runner(
-        r"(?:dart|flutter) test",
+        {"dart flutter": "test"},
         passed=r"\d\d:\d\d \+\d+(?: ~\d+)?: All tests passed",
         failed=r"\d\d:\d\d \+\d+.*: Some tests failed",
         samples=("flutter test", "00:02 +4: All tests passed!", "00:02 +3 -1: Some tests failed."),
     ),
     "others": Runner(
-        r"bats|prove|busted|behave|cucumber|karma start|zig (?:build )?test|(?:stack|cabal|lein|forge|gleam|dune) test",
+        {
+            "bats prove busted behave cucumber": "",
+            "karma": "start",
+            "zig stack cabal lein forge gleam dune": "(?:build )?test",
+        },
         passed=r"Result: PASS$",
         failed=r"Result: FAIL$",
         broken=r"not ok \d+",
@@ -263,5 +269,5 @@ NOT_STARTED = (
     r".{0,200}(?:command not found|: not found$|is not recognized as |No module named )|error: Failed to spawn"
     r"|npm (?:ERR!|error) (?:Missing script|code ENOENT)|.{0,20}ERR_PNPM_NO_SCRIPT|.{0,99}Command \"\S+\" not found"
     r"|make(?:\[\d+\])?: \*\*\* (?:No rule to make target|\[.*\] Error)|.{0,20}ELIFECYCLE.{0,9}Test failed"
-    r"|.{0,20}ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL"
+    r"|.{0,20}ERR_PNPM_RECURSIVE_(?:RUN|EXEC)_FIRST_FAIL"
 )

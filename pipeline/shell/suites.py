@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from agent_debrief.pipeline.shell.commands import Commands
 from agent_debrief.pipeline.shell.launchers import after_flags, peel, steps_of
 from agent_debrief.pipeline.shell.runners import IDLE, RUNNERS, TASK_RUNNERS
 from agent_debrief.pipeline.shell.syntax import Step
@@ -10,11 +11,14 @@ from agent_debrief.pipeline.shell.syntax import Step
 ANY_RUNNER = "task"  # A task or script, behind which any runner may stand.
 IDLING = "idle"  # A runner that was asked for help, a list or benchmarks.
 
-_COMMAND = re.compile("|".join(rf"(?P<{name}>{runner.command})(?: |$)" for name, runner in RUNNERS.items()))
-_IDLE = {
-    name: re.compile(rf" (?:{IDLE}{'|' + runner.idle if runner.idle else ''})(?:[ =]|$)")
-    for name, runner in RUNNERS.items()
-} | {ANY_RUNNER: re.compile(rf" (?:{IDLE}|--listTests|--collect-only|--co)(?:[ =]|$)")}
+_COMMANDS = {name: Commands(runner.commands) for name, runner in RUNNERS.items()}
+_RUNNER_OF_PROGRAM = {program: name for name, commands in _COMMANDS.items() for program in commands.programs}
+_TEST_SCRIPTS = {
+    f"{name}{suffix}"
+    for name in ("test", "tests", "runtests", "run_tests", "run-tests")
+    for suffix in (".sh", ".ps1", *((".py", "") if name.startswith("run") else ()))
+}
+_PROGRAMS = {*_RUNNER_OF_PROGRAM, *TASK_RUNNERS, *_TEST_SCRIPTS}
 _NAME_PARTS = re.compile(r"[:_./#-]")
 _TEST_WORDS = {"test", "tests", "spec", "specs", "e2e", "unittest", "runtests", "pytest", "jest", "vitest"}
 _CHORE_WORDS = {
@@ -24,21 +28,34 @@ _CHORE_WORDS = {
 }
 _RUN_VERBS = {"run", "run-script", "run-many", "task", "exec", "affected"}
 _MANY_TARGETS = {"make", "gmake", "rake", "turbo", "task", "ninja", "nx"}
-_TEST_SCRIPT = re.compile(r"(?:(?:ba|z)?sh (?:\S*/)?)?(?:run[-_]?tests?(?:\.\w+)?|tests?\.(?:sh|ps1))(?: |$)")
 
 
-def runner_of(step: Step, test_commands: tuple[str, ...]) -> str | None:
-    """The name of the runner that this step starts, `ANY_RUNNER`, `IDLING`, or None."""
-    if not step.words:
-        return None
-    text = " ".join(step.words)
-    if known := _COMMAND.match(text):
-        name = known.lastgroup
-    elif _TEST_SCRIPT.match(text) or (test_commands and f"{text} ".startswith(_prefixes(test_commands))):
-        name = ANY_RUNNER
-    else:
-        name = _task_runner(step.words) if step.words[0] in TASK_RUNNERS else None
-    return IDLING if name and _IDLE[name].search(text) else name
+def runners_in(steps: list[Step], test_commands: tuple[str, ...]) -> dict[int, str]:
+    """For each step that starts a test runner: the runner's name, `ANY_RUNNER` or `IDLING`."""
+    found = {}
+    for index, step in enumerate(steps):
+        if step.words and (test_commands or step.words[0] in _PROGRAMS) and (name := _runner_of(step, test_commands)):
+            found[index] = IDLING if _idle(name).search(" ".join(step.words)) else name
+    return found
+
+
+def _runner_of(step: Step, test_commands: tuple[str, ...]) -> str | None:
+    if name := _known_runner(step):
+        return name
+    if step.words[0] in _TEST_SCRIPTS or f"{' '.join(step.words)} ".startswith(_prefixes(test_commands)):
+        return ANY_RUNNER
+    return _task_runner(step.words) if step.words[0] in TASK_RUNNERS else None
+
+
+def _known_runner(step: Step) -> str | None:
+    name = _RUNNER_OF_PROGRAM.get(step.words[0]) if step.words else None
+    return name if name and step in _COMMANDS[name] else None
+
+
+@cache
+def _idle(name: str) -> re.Pattern[str]:
+    own = RUNNERS[name].idle if name in RUNNERS else "--listTests|--collect-only|--co"
+    return re.compile(rf" (?:{IDLE}|{own or IDLE})(?:[ =]|$)")
 
 
 @cache
@@ -57,8 +74,8 @@ def _task_runner(words: list[str]) -> str | None:
         tasks = [
             word for before, word in zip(words[index - 1 :], words[index:], strict=False) if before not in flags.split()
         ]
-    elif known := _COMMAND.match(" ".join(peel(words[index:]))):  # As in `pnpm vitest`.
-        return known.lastgroup
+    elif known := _known_runner(Step(peel(words[index:]), [])):  # As in `pnpm vitest`.
+        return known
     else:
         tasks = words[index : index + 1]
     return ANY_RUNNER if any(map(_named_for_tests, tasks)) or (program, tasks) == ("npm", ["t"]) else None

@@ -1,7 +1,7 @@
 """Flattens a shell line into its simple commands, in the order that they run.
 
-Most lines are plain lists and pipelines, which a tokenizer splits several times faster than a parser. Lines that
-nest go to tree-sitter; the tokenizer is also the fallback where that fails, as it does on PowerShell.
+Most lines are plain lists and pipelines, which one regular expression splits many times faster than a parser. Lines
+that nest go to tree-sitter; the expression is also the fallback where that fails, as it does on PowerShell.
 """
 
 import re
@@ -16,24 +16,34 @@ if TYPE_CHECKING:
 MAX_PARSED_CHARACTERS = 20_000
 _MAX_HEREDOCS = 100
 
+_QUOTES = r"""\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?"""
 TOKEN = re.compile(
-    r"""(?:[^\S\n]|\\\n)*+(?:
+    rf"""(?:[^\S\n]|\\\n)*+(?:
         (?P<comment>\#[^\n]*)
       | (?P<redirect>\d?+(?:&>>?|>>?[&|]?|<<<|<<-?|<[&>]?))
       | (?P<operator>&&|\|[|&]?|[;&\n()])
-      | (?P<word>(?:[^\s'"\\;&|<>()]++|\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?)++)
+      | (?P<word>(?:[^\s'"\\;&|<>()]++|{_QUOTES})++)
     )""",
     re.VERBOSE | re.DOTALL,
 )
+# A simple command, and the operator after it.
+_SEGMENT = re.compile(
+    rf"""((?:[^'"\\;&|()\n\#]++|{_QUOTES}|(?<=[<>])[&|]|&>|(?<=[^\s;&|(])\#)*+)(?:\#[^\n]*+)?(&&|\|[|&]?|.|$)""",
+    re.DOTALL,
+)
 _QUOTED = re.compile(r"""'([^']*)'?|"((?:[^"\\]++|\\.)*+)"?|\\([^\w.])""", re.DOTALL)
 _ESCAPED = re.compile(r'\\([$`"\\])')
-HEREDOC = re.compile(r"""(?<!<)<<(?!<)[-~]?[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([^\s;&|<>()'"]+))""")
+_NEEDS_TOKENS = re.compile(r"""['"\\<>]""")
+HEREDOC = re.compile(r"""<<(?<!<<<)(?!<)[-~]?[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([^\s;&|<>()'"]+))""")
+_HEREDOC_END = ("", "\n", "\r", ")")
 _KEYWORDS = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "{", "}", "!"}
 _HEADERS = {"for", "case", "select", "function"}
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
 _COMMANDS = {"command", "declaration_command", "unset_command", "test_command"}
-_SUBSTITUTIONS = {"command_substitution", "process_substitution"}
-_BRANCHING = {"if_statement", "while_statement", "for_statement", "c_style_for_statement", "case_statement"}
+_DROPS_STATUS = {
+    *("command_substitution", "process_substitution", "negated_command"),
+    *("if_statement", "while_statement", "for_statement", "c_style_for_statement", "case_statement"),
+}
 
 
 class Step(Struct, gc=False):
@@ -46,11 +56,13 @@ class Step(Struct, gc=False):
 
 def parse(command: str) -> list[Step]:
     if "<<" in command:
-        command = without_heredocs(command)
+        # What is left of the usual way to pass a commit message would only send the line to the parser.
+        command = without_heredocs(command).replace("$(cat \n)", "")
     if len(command) > MAX_PARSED_CHARACTERS:
         return _split(command[:MAX_PARSED_CHARACTERS])[0]
     steps, nests = _split(command)
-    return (_parse_tree(command) or steps) if nests else steps
+    parsed = _parse_tree(command) if nests else None
+    return steps if parsed is None else parsed
 
 
 def without_heredocs(command: str, replacement: str = "") -> str:
@@ -60,49 +72,64 @@ def without_heredocs(command: str, replacement: str = "") -> str:
         opening = HEREDOC.search(command, position)
         if not opening or (body := command.find("\n", opening.end())) < 0:
             break
-        word = re.escape(opening[1] or opening[2] or opening[3])
-        if closing := re.compile(rf"\n\t*{word}(?=\r?\n|\)|\Z)").search(command, body):
-            command = (
-                command[: opening.start()] + replacement + command[opening.end() : body] + command[closing.end() :]
-            )
+        if end := _heredoc_end(command, opening[1] or opening[2] or opening[3], body):
+            command = command[: opening.start()] + replacement + command[opening.end() : body] + command[end:]
             position = opening.start() + len(replacement)
         else:
             position = opening.end()
     return command
 
 
+def _heredoc_end(command: str, word: str, position: int) -> int | None:
+    while (start := command.find(word, position)) >= 0:
+        position = start + len(word)
+        opens_line = command[max(start - 20, 0) : start].rstrip("\t").endswith("\n")
+        if opens_line and command[position : position + 1] in _HEREDOC_END:
+            return position
+    return None
+
+
 def unquote(word: str) -> str:
-    if "'" in word or '"' in word or "\\" in word:
-        return _QUOTED.sub(lambda part: part[1] or part[3] or _ESCAPED.sub(r"\1", part[2] or ""), word)
-    return word
+    if "\\" not in word:
+        if "'" not in word:
+            return word.replace('"', "")
+        if '"' not in word:
+            return word.replace("'", "")
+    return _QUOTED.sub(lambda part: part[1] or part[3] or _ESCAPED.sub(r"\1", part[2] or ""), word)
 
 
 def _split(command: str) -> tuple[list[Step], bool]:
     """The steps as if nothing nested, and whether something does."""
     steps: list[Step] = []
-    step, pending = Step([], []), ""
     nests = "$(" in command or "`" in command
-    for _, redirect, operator, word in TOKEN.findall(command + "\n"):
-        if word:
-            if pending:
-                _add_output(step, pending, unquote(word))
-                pending = ""
-            elif step.words or word not in _KEYWORDS:
-                step.words.append(unquote(word))
-            else:
-                nests = True
-        elif redirect:
-            pending = redirect
-        elif operator:
-            nests = nests or operator == "("
-            if step.words and step.words[0] in _HEADERS:
-                step, nests = Step([], []), True
-            elif step.words or step.outputs:
-                steps.append(step)
-                step = Step([], [])
-            if steps and operator in _OPERATORS:
-                steps[-1].then = _OPERATORS[operator]
-    return [*steps, step] if step.words else steps, nests
+    for text, operator in _SEGMENT.findall(command.replace(" 2>&1", " ")):
+        step = _step(text) if _NEEDS_TOKENS.search(text) else Step(text.split(), [])
+        words = step.words
+        while words and words[0] in _KEYWORDS:
+            nests = True
+            del words[0]
+        if words and words[0] in _HEADERS:
+            nests = True
+        elif words or step.outputs:
+            steps.append(step)
+        if operator in _OPERATORS and steps:
+            steps[-1].then = _OPERATORS[operator]
+        elif operator == "(":
+            nests = True
+    return steps, nests
+
+
+def _step(text: str) -> Step:
+    step, pending = Step([], []), ""
+    for _, redirect, _, word in TOKEN.findall(text):
+        if word and "'" not in word and '"' not in word and "\\" not in word and not pending:
+            step.words.append(word)
+        elif word and not pending:
+            step.words.append(unquote(word))
+        elif word:
+            _add_output(step, pending, unquote(word))
+        pending = redirect
+    return step
 
 
 def _add_output(step: Step, operator: str, target: str) -> None:
@@ -143,11 +170,11 @@ def _walk(node: "Node", source: bytes, steps: list[Step]) -> None:
     elif kind in _OPERATORS and steps and steps[-1].then != "?":
         steps[-1].then = _OPERATORS[kind]
     elif kind == "file_redirect" and steps:
-        _add_redirect(node, source, steps[-1])
+        _add_redirect(source[node.start_byte : node.end_byte], steps[-1])
     elif kind != "function_definition":
         for child in node.children:
             _walk(child, source, steps)
-        if len(steps) > start and (kind in _SUBSTITUTIONS or kind in _BRANCHING or kind == "negated_command"):
+        if kind in _DROPS_STATUS and len(steps) > start:
             steps[-1].then = "?"
 
 
@@ -155,11 +182,11 @@ def _add_command(node: "Node", source: bytes, steps: list[Step]) -> None:
     step, end = Step([], []), node.start_byte
     for child in node.children:
         text = source[child.start_byte : child.end_byte]
-        if b"\n" in source[end : child.start_byte].replace(b"\\\n", b"") or text.startswith(b"\n"):
+        if b"\n" in source[end : child.start_byte + 1].replace(b"\\\n", b""):
             raise _MisparsedError
         end = child.end_byte
         if child.type == "file_redirect":
-            _add_redirect(child, source, step)
+            _add_redirect(text, step)
             continue
         if b"(" in text or b"`" in text:
             _walk(child, source, steps)
@@ -167,7 +194,7 @@ def _add_command(node: "Node", source: bytes, steps: list[Step]) -> None:
     steps.append(step)
 
 
-def _add_redirect(node: "Node", source: bytes, step: Step) -> None:
-    for redirected in _split("_ " + source[node.start_byte : node.end_byte].decode())[0][:1]:
-        step.words += redirected.words[1:]  # The grammar takes arguments after a redirect for its targets.
-        step.outputs += redirected.outputs
+def _add_redirect(text: bytes, step: Step) -> None:
+    redirected = _step(text.decode())
+    step.words += redirected.words  # The grammar takes arguments after a redirect for its targets.
+    step.outputs += redirected.outputs

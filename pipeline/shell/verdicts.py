@@ -6,28 +6,32 @@ from functools import cache
 
 from agent_debrief.pipeline.shell import effects
 from agent_debrief.pipeline.shell.runners import NOT_STARTED, RUNNERS
-from agent_debrief.pipeline.shell.suites import ANY_RUNNER, IDLING, runner_of
+from agent_debrief.pipeline.shell.suites import ANY_RUNNER, IDLING, runners_in
 from agent_debrief.pipeline.shell.syntax import Step
 from agent_debrief.pipeline.tables import Verdict
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 # Monorepo tools, containers and `grep -n` put a label before each line.
-_LABEL = re.compile(r"\n(?:[\w@/.-]++(?::| )(?:test|e2e)[\w:-]*: |\[[\w:-]*test[\w:-]*\] |[\w.-]++ ++\| |\d++:(?!\d))")
+_LABEL = re.compile(
+    r"\n(?:[\w@/.-]++(?::| )(?:test|e2e)[\w:-]*: |\[[\w:-]*test[\w:-]*\] |(?:[\w.-]++(?<=\d)|\[[^\]\n]++\]) ++\| |\d++:(?!\d))"
+)
 _SETS_UP = {"cd", "pushd", "export", "source", ".", "set", "unset", "sleep", "echo", "printf", "mkdir", "true", "pwd"}
 _SETUP_FAILED = re.compile(r"(?:\bcd|source|\.):(?:\d+:)? .*(?:[Nn]o such file|can't cd)")
+_ALL = tuple(RUNNERS)
 _GREPS = {"grep", "egrep", "rg"}
 
 
 def verdict(steps: list[Step], found: dict[int, str], output: str, exit_code: int | None) -> Verdict | None:
     """The verdict of a shell line, or None if it ran no tests. `found` holds its runners, by step."""
-    runs = {index: name for index, name in found.items() if name != IDLING}
+    runs = {index: name for index, name in found.items() if name != IDLING} if found else found
     if not runs and (found or not output or effects.shows_old_text(steps)):
         return None
     text = _cleaned(output)
-    names = tuple(RUNNERS) if not runs or ANY_RUNNER in runs.values() else tuple(sorted({*runs.values()}))
+    names = _ALL if not runs or ANY_RUNNER in runs.values() else tuple(sorted({*runs.values()}))
     if _lines("failed").search(text):
         return "failed"
-    summary = _lines("passed").search(text)
+    # The runner that was named is tried first, which is quicker. It may have been told to print as another does.
+    summary = _lines("passed", names).search(text) or (None if names is _ALL else _lines("passed").search(text))
     if not runs:
         return "passed" if summary else None
     statuses = [_own_status(steps, index, text, exit_code) for index in runs]
@@ -38,7 +42,7 @@ def verdict(steps: list[Step], found: dict[int, str], output: str, exit_code: in
             return "failed"
         return "unknown" if any(_may_hide_failures(steps, index, output) for index in runs) else "passed"
     if _lines("empty").search(text):
-        return "failed" if "go" in names and _lines("broken", ("go",)).search(text) else "unknown"
+        return "failed" if _lines("broken", names).search(text) else "unknown"
     if all(status == 0 for status in statuses):
         return "passed"
     if any(statuses):
@@ -56,7 +60,7 @@ def _cleaned(output: str) -> str:
 
 
 @cache
-def _lines(column: str, names: tuple[str, ...] = tuple(RUNNERS)) -> re.Pattern[str]:
+def _lines(column: str, names: tuple[str, ...] = _ALL) -> re.Pattern[str]:
     """One pattern for a column of the table. Opening with a literal newline lets the search skip from line to line."""
     patterns = [f"(?P<{name}>{pattern})" for name in names if (pattern := getattr(RUNNERS[name], column))]
     return re.compile(rf"\n[ \t]*+(?:{'|'.join(patterns) or '(?!)'})", re.MULTILINE)
@@ -76,7 +80,7 @@ def _own_status(steps: list[Step], index: int, text: str, exit_code: int | None)
     end = _pipeline_end(steps, index)
     reaches_end = end == index or any(step.words[:1] == ["set"] and "pipefail" in step.words for step in steps[:index])
     guarded = index > 0 and steps[index - 1].then == "||"
-    echoed = _echoed_status(steps[end + 1 : end + 2], text, reaches_end) if steps[end].then == ";" else None
+    echoed = _echoed_status(steps[end : end + 3], text, reaches_end) if not guarded else None
     if echoed is None:
         joins = [step.then for step in steps[end:]]
         if guarded or not reaches_end or joins[-1] != ";":
@@ -106,20 +110,28 @@ def _has_fallible_step_before(steps: list[Step], index: int) -> bool:
     for step in reversed(steps[:index]):
         if step.then != "&&":
             break
-        if step.words and step.words[0] not in _SETS_UP and runner_of(step, ()) is None:
+        if step.words and step.words[0] not in _SETS_UP and not runners_in([step], ()):
             return True
     return False
 
 
-def _echoed_status(following: list[Step], text: str, is_last_of_pipeline: bool) -> int | None:
-    """The status that a next step such as `echo "exit: $?"` printed."""
-    if not following or following[0].words[:1] != ["echo"]:
+def _echoed_status(steps: list[Step], text: str, is_own: bool) -> int | None:
+    """The status of the first step, as the next ones tell it: `; echo "exit $?"` or `&& echo PASS || echo FAIL`."""
+    said = [" ".join(step.words[1:]) if step.words[:1] == ["echo"] else "" for step in steps[1:]]
+    if not said or not said[0]:
         return None
-    said = " ".join(following[0].words[1:])
-    variable = "$?" if is_last_of_pipeline and "$?" in said else "${PIPESTATUS[0]}"
-    before, found, after = said.partition(variable)
-    printed = re.findall(rf"(?m)^{re.escape(before)}(\d{{1,3}}){re.escape(after)}$", text) if found and before else []
-    return int(printed[0]) if len(printed) == 1 else None
+    if steps[0].then == ";":
+        before, found, after = said[0].partition("$?" if is_own and "$?" in said[0] else "${PIPESTATUS[0]}")
+        printed = (
+            re.findall(rf"(?m)^{re.escape(before)}(\d{{1,3}}){re.escape(after)}$", text) if found and before else []
+        )
+        return int(printed[0]) if len(printed) == 1 else None
+    lines = text.split("\n")
+    if not is_own or steps[0].then != "&&":
+        return None
+    if said[0] in lines:
+        return 0
+    return 1 if steps[1].then == "||" and said[-1] and said[-1] in lines else None
 
 
 def _may_hide_failures(steps: list[Step], index: int, output: str) -> bool:

@@ -5,7 +5,17 @@ import re
 from msgspec import Struct
 
 from agent_debrief.pipeline.jsonl import canonical, decode_part
-from agent_debrief.pipeline.readers.claude_code.records import DETAILS, INPUT, Block, Details, Input, Record, text_of
+from agent_debrief.pipeline.readers.claude_code.records import (
+    INPUT,
+    NULL,
+    PATCH,
+    SHELL_DIFF,
+    Block,
+    Details,
+    Input,
+    Record,
+    text_of,
+)
 from agent_debrief.pipeline.readers.claude_code.statuses import BY_HOOK, OK, outcome_of_error
 from agent_debrief.pipeline.readers.edits import Change, count_lines, count_marked, count_replacement
 from agent_debrief.pipeline.readers.recorder import Command, Recorder, name_or
@@ -83,7 +93,7 @@ class Calls:
         elif category == "edit":
             given = pending.input = decode_part(INPUT, block.input) or _NO_INPUT
             call.target = (given.file_path or given.notebook_path or "")[:1024] or None
-            recorder.set_action(call, tool, canonical(block.input))
+            recorder.set_action(call, tool, given if call.target else canonical(block.input))
         elif self._tasks and (tool == "Read" or tool in _POLLS or tool in _STOPS):
             given = decode_part(INPUT, block.input) or _NO_INPUT
             pending.shows_task = given.task_id or given.bash_id or given.shell_id or _task_named_in(given.file_path)
@@ -134,7 +144,7 @@ class Calls:
                     call.status, call.refused_by, call.test_outcome = BY_HOOK.status, BY_HOOK.refused_by, None
 
     def _finish_command(self, call: Call, command: Command, text: str, record: Record) -> None:
-        details = decode_part(DETAILS, record.tool_use_result) or _NO_DETAILS
+        details = _details(record)
         exit_code = None
         if call.status == "failed":
             # Before 2.0.37 a failure gave no code. A timeout is not the command's own status.
@@ -144,7 +154,7 @@ class Calls:
             started = _IN_BACKGROUND.match(text)
             if task_id := details.background_task_id or (started and started[1]):
                 call.status = "unknown"
-                self._tasks[task_id] = _Task(call, command)
+                self._tasks[str(task_id)] = _Task(call, command)
                 return
             if details.interrupted:
                 call.status = "interrupted"
@@ -152,14 +162,14 @@ class Calls:
                 exit_code = 0
         if text.startswith("<persisted-output>"):
             text = f"{text}\n{text_of(details.stdout)}\n{text_of(details.stderr)}"
-        if details.bash_edit_diff:
+        if details.bash_edit_diff != NULL and (diff := decode_part(SHELL_DIFF, details.bash_edit_diff)):
             changes = [
                 Change(
                     file.file_path,
                     *count_marked(line for hunk in file.hunks for line in hunk.lines),
                     bool(file.created),
                 )
-                for file in details.bash_edit_diff.files
+                for file in diff.files
             ]
             self._recorder.record_changes(call, changes)
         self._recorder.finish_command(call, command, text, exit_code)
@@ -183,6 +193,10 @@ class Calls:
         self._recorder.finish_command(task.call, task.command, task.output, task.exit_code)
 
 
+def _details(record: Record) -> Details:
+    return record.tool_use_result if isinstance(record.tool_use_result, Details) else _NO_DETAILS
+
+
 def _tag(text: str, name: str) -> str | None:
     found = re.search(rf"<{name}>(.{{0,2000}}?)</{name}>", text, re.DOTALL)
     return found[1] if found else None
@@ -195,11 +209,12 @@ def _task_named_in(text: str | None) -> str | None:
 def _change(call: Call, given: Input, block: Block, record: Record) -> Change:
     """From the recorded patch. A created file has an empty one, and a subagent's results often have none."""
     path = call.target or ""
-    details = decode_part(DETAILS, record.tool_use_result) or _NO_DETAILS
-    if details.structured_patch:
-        added, removed = count_marked(line for hunk in details.structured_patch for line in hunk.lines)
+    details = _details(record)
+    patch = decode_part(PATCH, details.structured_patch)
+    if patch:
+        added, removed = count_marked([line for hunk in patch for line in hunk.lines])
         return Change(path, added, removed, details.type == "create")
-    if details.type == "update" and details.structured_patch is not None:  # Written again, unchanged.
+    if details.type == "update" and patch is not None:  # Written again, unchanged.
         return Change(path)
     if call.tool == "Write":
         created = details.type == "create" or not text_of(block.content).startswith("The file ")

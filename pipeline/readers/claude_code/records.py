@@ -1,5 +1,7 @@
 """The parts of Claude Code's records that matter. Bulky fields stay `Raw` until a rule needs them."""
 
+from typing import Any
+
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
@@ -36,7 +38,7 @@ class Usage(Struct, gc=False):
     server_tool_use: ServerToolUse | None = None
     speed: str | None = None
     service_tier: str | None = None
-    iterations: "list[Usage] | None" = None
+    iterations: Raw = NULL
     type: str | None = None  # Of an iteration.
     model: str | None = None  # Of an iteration.
 
@@ -79,6 +81,34 @@ class Decision(Struct, gc=False):
     source: str | None = None
 
 
+class Hunk(Struct, gc=False):
+    lines: list[str] = []
+
+
+class FileDiff(Struct, rename="camel", gc=False):
+    file_path: str = ""
+    hunks: list[Hunk] = []
+    created: bool | None = None
+
+
+class ShellDiff(Struct, gc=False):
+    files: list[FileDiff] = []
+
+
+class Details(Struct, rename="camel", frozen=True, gc=False):
+    """A `toolUseResult`, where that is an object. Any tool may put anything under these names."""
+
+    type: Any = None
+    interrupted: Any = None
+    background_task_id: Any = None
+    return_code_interpretation: Any = None
+    structured_patch: Raw = NULL
+    bash_edit_diff: Raw = NULL
+    content: Raw = NULL
+    stdout: Raw = NULL
+    stderr: Raw = NULL
+
+
 class Record(Struct, rename="camel", gc=False):
     type: str
     uuid: str | None = None
@@ -92,7 +122,7 @@ class Record(Struct, rename="camel", gc=False):
     message: Message | None = None
     request_id: str | None = None
     costUSD: Dollars | None = None
-    tool_use_result: Raw = NULL
+    tool_use_result: Details | list[Raw] | str | float | bool | None = None
     tool_call_ended: str | None = None
     tool_denial_kind: str | None = None
     permission_decision: Decision | None = None
@@ -110,9 +140,12 @@ class Record(Struct, rename="camel", gc=False):
 class Edit(Struct, frozen=True, gc=False):
     old_string: str = ""
     new_string: str = ""
+    replace_all: bool | str | None = None
 
 
 class Input(Struct, frozen=True, gc=False):
+    """Equal for two edits exactly when they ask for the same change."""
+
     command: str | None = None
     file_path: str | None = None
     notebook_path: str | None = None
@@ -122,37 +155,12 @@ class Input(Struct, frozen=True, gc=False):
     edits: tuple[Edit, ...] | None = None
     new_source: str | None = None
     edit_mode: str | None = None
+    replace_all: bool | str | None = None
+    cell_id: str | int | None = None
+    cell_number: int | None = None
     task_id: str | None = None
     bash_id: str | None = None
     shell_id: str | None = None
-
-
-class Hunk(Struct, gc=False):
-    lines: list[str] = []
-
-
-class FileDiff(Struct, rename="camel", gc=False):
-    file_path: str = ""
-    hunks: list[Hunk] = []
-    created: bool | None = None
-
-
-class ShellDiff(Struct, gc=False):
-    files: list[FileDiff] = []
-
-
-class Details(Struct, rename="camel", gc=False):
-    """A `toolUseResult`, where that is an object."""
-
-    type: str | None = None
-    structured_patch: list[Hunk] | None = None
-    content: Raw = NULL
-    stdout: Raw = NULL
-    stderr: Raw = NULL
-    interrupted: bool | None = None
-    background_task_id: str | None = None
-    return_code_interpretation: str | None = None
-    bash_edit_diff: ShellDiff | None = None
 
 
 class _Text(Struct, gc=False):
@@ -160,8 +168,10 @@ class _Text(Struct, gc=False):
 
 
 RECORD = Decoder(Record, strict=False)
+ITERATIONS = Decoder(list[Usage])
 INPUT = Decoder(Input)
-DETAILS = Decoder(Details)
+PATCH: "Decoder[list[Hunk] | None]" = Decoder(list[Hunk] | None)
+SHELL_DIFF = Decoder(ShellDiff)
 _TEXT: "Decoder[str | list[_Text] | None]" = Decoder(str | list[_Text] | None)
 
 

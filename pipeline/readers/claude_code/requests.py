@@ -1,12 +1,16 @@
 """Groups assistant lines into requests. One response spans several lines, and each repeats its usage."""
 
+import re
 from zlib import crc32
 
 from msgspec import Struct
 
-from agent_debrief.pipeline.readers.claude_code.records import Message, Record, Usage
+from agent_debrief.pipeline.jsonl import decode_part
+from agent_debrief.pipeline.readers.claude_code.records import ITERATIONS, Message, Record, Usage
 from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.tables import Request
+
+_ADVISOR = re.compile(b"advisor_message")
 
 
 class _Response(Struct, gc=False):
@@ -45,8 +49,8 @@ class Requests:
         if usage and (usage.output_tokens or 0) >= row.output_tokens:
             _fill(row, usage)
             row.reported_usd = record.costUSD
-            if usage.iterations:
-                self._add_advisors(row, usage.iterations)
+            if _ADVISOR.search(usage.iterations):
+                self._add_advisors(row, decode_part(ITERATIONS, usage.iterations) or [])
         return row.origin if row.reuses_id else crc32(message_id.encode())
 
     def _is_another(self, known: _Response, record: Record, message: Message) -> bool:

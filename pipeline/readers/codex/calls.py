@@ -185,6 +185,8 @@ class Calls:
         if entry.command:
             entry.output = entry.output[-_MAX_OUTPUT:] + result.output
             self._recorder.finish_command(call, entry.command, entry.output, result.exit_code)
+            if result.output.startswith("failed to parse function arguments"):  # Nothing was run.
+                call.test_outcome = None
         elif call.status == "ok" and entry.changes:
             self._recorder.record_changes(call, entry.changes)
         if result.status in ("ok", "failed") and not call.provisional:

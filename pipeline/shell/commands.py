@@ -1,0 +1,26 @@
+"""A set of commands that a step can be looked up in."""
+
+import re
+from functools import cache
+
+from agent_debrief.pipeline.shell.launchers import after_flags
+from agent_debrief.pipeline.shell.syntax import Step
+
+
+class Commands:
+    def __init__(self, table: dict[str, str]) -> None:
+        """The keys are programs, set apart by spaces. A value matches the start of the arguments; "" fits any."""
+        self.programs = {program: pattern for programs, pattern in table.items() for program in programs.split()}
+
+    def __contains__(self, step: Step) -> bool:
+        words = step.words
+        pattern = self.programs.get(words[0]) if words else None
+        if not pattern:
+            return pattern is not None
+        start = after_flags(words, 1, "-C -c --git-dir --work-tree") if words[0] == "git" else 1
+        return bool(_compiled(pattern).match(" ".join(words[start:])[:2000]))
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:{pattern})(?: |$)", re.DOTALL)

@@ -1,0 +1,229 @@
+"""What a shell line is: its steps, whether it runs tests, and what it does to files."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent_debrief.pipeline.shell import effects
+from agent_debrief.pipeline.shell.launchers import steps_of
+from agent_debrief.pipeline.shell.redaction import redact
+from agent_debrief.pipeline.shell.runners import RUNNERS
+from agent_debrief.pipeline.shell.suites import runners_in
+from agent_debrief.pipeline.shell.verdicts import verdict
+
+GREEN, RED = "13 passed in 0.04s", "1 failed, 13 passed in 0.04s"
+GO_OK = "ok  \tshop/cart\t0.3s"
+
+
+def judge(command, output="", exit_code=0, test_commands=()):
+    steps = steps_of(command)
+    return verdict(steps, runners_in(steps, test_commands), output, exit_code)
+
+
+@pytest.mark.parametrize("name", RUNNERS)
+def test_each_runner_is_known_by_its_command_and_its_words(name):
+    command, green, red = RUNNERS[name].samples
+    assert list(runners_in(steps_of(command), ()).values()) == [name]
+    assert judge(f"{command} 2>&1 | tail", green) == "passed"
+    assert judge(f"{command} 2>&1 | tail", red) == "failed"
+    assert judge(f"{command} 2>&1 | tail", "starting") == "unknown"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "uv run --with pytest-xdist pytest -n 4",
+        "cd api && CI=1 timeout -s KILL 60 poetry run python3.12 -X dev -m pytest",
+        ".venv/bin/pytest",
+        r"& .\venv\Scripts\pytest.exe -q",
+        "python -m coverage run -m pytest",
+        "python manage.py test",
+        "docker compose -f ci.yml exec -T web pytest",
+        "bash -lc 'cd api && pytest'",
+        "(source .venv/bin/activate && pytest)",
+        "a | b | c\npytest > out.txt 2>&1",
+        "cat > t.py <<'EOF'\nit's\nEOF\npytest t.py",
+        "npm test",
+        "npm t",
+        "npm run test:unit -- --ci",
+        "pnpm --filter @shop/api test",
+        "pnpm --filter api exec jest",
+        "yarn workspace web vitest run",
+        "node --import tsx --test",
+        "deno task test",
+        "make -C api lint test",
+        "mise run test:ci",
+        "bundle exec rake spec",
+        "mvn -q clean install",
+        "gradle build",
+        "nox",
+        "sh scripts/test.sh",
+        "./run_tests.sh",
+    ],
+)
+def test_launchers_and_task_runners_are_seen_through(command):
+    assert judge(command) == "passed"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ls tests/",
+        "test -f x",
+        "grep -r pytest .",
+        "pip install pytest",
+        "command -v pytest",
+        "echo 'a; pytest'",
+        "# pytest",
+        "f() { pytest; }",
+        "git commit -m \"$(cat <<'EOF'\npytest was not run; use\nnpm test\nEOF\n)\"",
+        "pytest --co -q",
+        "dotnet test --help",
+        "npx jest --listTests",
+        "cargo test --no-run",
+        "go test -run=^$ -bench=.",
+        "mvn install -DskipTests",
+        "./gradlew build -x test",
+        "tox -e lint",
+        "npm run build:test",
+        "npm install test",
+        "make -C tests clean",
+        "python test_sound.py",
+    ],
+)
+def test_near_misses_are_not_test_runs(command):
+    assert judge(command) is None
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "exit_code", "expected"),
+    [
+        ("pytest -q | tail -3", RED, 0, "failed"),
+        ("pytest", "\x1b[31m1 failed\x1b[0m, \x1b[32m2 passed\x1b[0m\x1b[31m in 0.1s\x1b[0m\r\n", 0, "failed"),
+        ("pytest; pytest other", f"{RED}\n{GREEN}", 0, "failed"),
+        ("pytest && ruff check", f"{GREEN}\nFound 1 error.", 1, "passed"),
+        ("pytest | tail", "sh: pytest: command not found", 0, "failed"),
+        ("pytest | tail; ruff check", "sh: ruff: command not found", 127, "unknown"),
+        ("pytest x.py", "ERROR: file or directory not found: x.py\nno tests ran in 0.01s", 4, "failed"),
+        ("cargo test 2>&1 | tail", "error: could not compile `shop`", 0, "failed"),
+        ("pytest -k nothing", "5 deselected in 0.01s", 5, "unknown"),
+        ("npm test", "No tests found, exiting with code 0", 0, "unknown"),
+        ("go test -run Typo", f"{GO_OK} [no tests to run]", 0, "unknown"),
+        ("turbo run test", "web:test: Tests:       1 failed, 3 passed, 4 total", None, "failed"),
+        # An exit status decides only where it is the runner's.
+        ("cd api && pytest > /dev/null", "", 1, "failed"),
+        ("cd api && pytest", "bash: cd: api: No such file or directory", 1, "unknown"),
+        ("ruff check && pytest", "Found 1 error.", 1, "unknown"),
+        ("cargo build && cargo test", "error: could not compile `shop`", 101, "unknown"),
+        ("pytest > log && git push", "", 0, "passed"),
+        ("pytest > log && git push", "", 1, "unknown"),
+        ("pytest > log || true", "", 0, "unknown"),
+        ("true || pytest", "", 0, "unknown"),
+        ("pytest > log; ls", "", 0, "unknown"),
+        ("pytest > log &", "", 0, "unknown"),
+        ("! pytest", "", 0, "unknown"),
+        ("for n in 1 2; do pytest > log; done", "", 0, "unknown"),
+        ("out=$(pytest); true", "", 0, "unknown"),
+        ("timeout 5 pytest", "...", 124, "unknown"),
+        ("pytest -v | head -5", "collecting ...", 0, "unknown"),
+        ("set -o pipefail; pytest | tail -0", "", 1, "failed"),
+        ('pytest > log; echo "exit: $?"', "exit: 1", 0, "failed"),
+        ('pytest | tail -0; echo "exit: $?"', "exit: 0", 0, "unknown"),
+        ('pytest | tail -0; echo "exit: ${PIPESTATUS[0]}"', "exit: 0", 0, "passed"),
+        ("pytest > log && echo YES || echo NO", "YES", 0, "passed"),
+        ("pytest > log && echo YES || echo NO", "NO", 0, "failed"),
+        ("pytest | tail -0 && echo YES", "YES", 0, "unknown"),
+        # One green package does not speak for the others.
+        ("go test ./... | head -2", f"{GO_OK}\n{GO_OK}", 0, "unknown"),
+        ("go test ./... | head -9", f"{GO_OK}\n{GO_OK}", 0, "passed"),
+        ("go test ./... | grep ok", GO_OK, 0, "unknown"),
+        ("go test ./... | grep -E 'ok|FAIL'", GO_OK, 0, "passed"),
+        ("go test ./... | tail -2", f"{GO_OK}\nFAIL", 0, "failed"),
+        ("go test ./...", GO_OK, 1, "failed"),
+        # A runner's summary makes a test run of any command that is not showing an old one.
+        ("make ci", RED, 2, "failed"),
+        ("git commit -m wip", GREEN, 0, "passed"),
+        ("make ci > ci.txt; tail ci.txt", GREEN, 0, "passed"),
+        ("make ci", "All good", 0, None),
+        ("cat ci.txt", RED, 0, None),
+        ("kill %1; tail ci.txt", RED, 0, None),
+        ("gh run view 1 --log | grep failed", RED, 0, None),
+        ("git -C api log -1", GREEN, 0, None),
+    ],
+)
+def test_verdicts(command, output, exit_code, expected):
+    assert judge(command, output, exit_code) == expected
+
+
+def test_a_verdict_is_found_anywhere_in_long_output():
+    assert judge("pytest | cat", "noise\n" * 5000 + RED + "\nnoise" * 5000) == "failed"
+
+
+def test_users_can_name_their_own_test_commands():
+    assert judge("./ci/check --fast", "", 1, ("ci/check",)) == "failed"
+    assert judge("./ci/checkout", "", 1, ("ci/check",)) is None
+
+
+@pytest.mark.parametrize(
+    ("command", "quiet"),
+    [
+        ("sleep 5; git -C api status && ls | wc -l 2>/dev/null", True),
+        ("until [ -f done ]; do sleep 1; done", True),
+        ("while ! curl -s localhost:3000; do sleep 1; done", True),
+        ("sed -n 1,20p a.py", True),
+        ("gh pr checks 12", True),
+        ("Get-ChildItem | Select-Object -First 3", True),
+        ("echo secret > .env", False),
+        ("git status && dotnet build", False),
+        ("until make; do sleep 1; done", False),
+        ("echo $(./deploy.sh)", False),
+        ("sed -i s/a/b/ a.py", False),
+        ("find . -name '*.pyc' -delete", False),
+        ("git branch -D old", False),
+        ("curl localhost:3000", False),
+    ],
+)
+def test_lines_that_change_nothing(command, quiet):
+    assert effects.changes_nothing(steps_of(command)) is quiet
+
+
+@pytest.mark.parametrize(
+    ("command", "paths"),
+    [
+        ("sed -i.bak 's/a/b/' src/a.py && pytest", ["src/a.py"]),
+        ("cat >> 'my notes.md' <<EOF\nx > y\nEOF", ["my notes.md"]),
+        ("python3 - <<EOF\nopen(p, 'w').write(s)\nEOF", [effects.UNNAMED]),
+        ("git checkout main", [effects.UNNAMED]),
+        ("ruff format --check . 2>&1 >/dev/null", []),
+        ("python3 -c 'print(1 > 0)'", []),
+    ],
+)
+def test_files_that_a_line_plainly_writes(command, paths):
+    assert effects.written_paths(steps_of(command), command) == paths
+
+
+PIECES = [
+    "pytest",
+    "go test",
+    "npm run",
+    "bash -c",
+    "uv run",
+    "timeout",
+    "docker compose",
+    "echo",
+    "git",
+    "make",
+    "-m",
+    "x=1",
+]
+MARKS = [*" \n\t;&|<>()'\"`\\#${}!-=é\0", "&&", "||", "<<", "EOF", "$(", "2>&1", "if", "do", "done", "$?"]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES + MARKS + [" "] * 9), max_size=25).map("".join), st.sampled_from([None, 0, 1]))
+def test_any_text_can_be_classified_and_red_is_never_green(command, exit_code):
+    steps = steps_of(command)
+    effects.changes_nothing(steps)
+    effects.written_paths(steps, command)
+    assert judge(command, f"{GO_OK}\n{RED}", exit_code) in ("failed", None)
+    assert len(redact(command)) <= 400
