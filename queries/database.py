@@ -74,17 +74,9 @@ class Database:
 
     @classmethod
     def of_store(cls, store: Store, settings: Settings, scope: Scope = EVERYTHING) -> Self:
-        """Takes no lock. If a writer retires a file before it is loaded, the newer snapshot is loaded instead."""
-        manifest = store.manifest()
         database = cls(settings, scope, store)
-        while True:
-            try:
-                database._load(store, manifest)
-                return database
-            except duckdb.Error as error:
-                previous, manifest = manifest, store.manifest()
-                if manifest.tables == previous.tables:
-                    raise store.damaged(str(error).partition("\n")[0]) from error
+        store.read_snapshot(lambda manifest: database._load(store, manifest))
+        return database
 
     @classmethod
     def of_batch(
@@ -173,7 +165,10 @@ class Database:
             create = f"CREATE OR REPLACE TABLE stored.{name}"
             # A path is a glob pattern to DuckDB, and a folder named `a=7` would become a column.
             if files := [glob.escape(str(store.parts_path / part.file)) for part in manifest.tables.get(name, [])]:
-                self.connection.execute(f"{create} AS FROM read_parquet(?, hive_partitioning = false)", [files])
+                try:
+                    self.connection.execute(f"{create} AS FROM read_parquet(?, hive_partitioning = false)", [files])
+                except duckdb.Error as error:
+                    raise store.damaged(f"a file of the table {name} cannot be read") from error
             else:
                 self.connection.execute(
                     f"{create} ({', '.join(f'{each.name} {each.sql_type}' for each in fields(name))})"

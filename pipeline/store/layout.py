@@ -1,7 +1,9 @@
 """Where a store's files lie, and the manifest that names the current ones."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -10,6 +12,8 @@ from agent_debrief.pipeline import versions
 from agent_debrief.pipeline.errors import DebriefError
 from agent_debrief.pipeline.prices import PriceList
 from agent_debrief.pipeline.private_files import UNFINISHED_SUFFIX, make_folder
+
+T = TypeVar("T")
 
 
 class Part(Struct, frozen=True):
@@ -85,6 +89,17 @@ class Store:
             return msgspec.json.decode(text, type=Manifest)
         except ValueError as error:
             raise self.damaged("manifest.json cannot be parsed") from error
+
+    def read_snapshot(self, read: Callable[[Manifest], T]) -> T:
+        """Takes no lock. If a writer retires a part before `read` has it, `read` starts over on the newer snapshot."""
+        manifest = self.manifest()
+        while True:
+            try:
+                return read(manifest)
+            except DebriefError:
+                previous, manifest = manifest, self.manifest()
+                if manifest.tables == previous.tables:
+                    raise
 
     def leftovers(self, manifest: Manifest) -> list[Path]:
         """Files that the manifest does not name: retired, or left by a run that was stopped."""

@@ -1,0 +1,165 @@
+"""What `doctor` finds, and how it is shown."""
+
+import os
+from pathlib import Path
+
+from msgspec import Struct
+
+from agent_debrief.pipeline import prices, versions
+from agent_debrief.pipeline.discovery import discover, runtime_roots
+from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.reviews.ledger import Ledger
+from agent_debrief.pipeline.settings import Settings, settings_path
+from agent_debrief.pipeline.store.layout import Store
+from agent_debrief.pipeline.store.snapshot import verify
+from agent_debrief.queries import answers, maintenance
+from agent_debrief.queries.database import Database
+from agent_debrief.queries.records import IngestProblem
+from agent_debrief.reports import words
+from agent_debrief.reports.terminal import Terminal
+
+_RECENT_PROBLEMS = 20
+
+
+class Root(Struct):
+    path: str
+    exists: bool
+    files: int
+    bytes: int
+
+
+class StoreHealth(Struct):
+    path: str
+    exists: bool
+    format: int | None = None
+    files: int = 0
+    bytes: int = 0
+    leftover_files: int = 0
+    sessions: int | None = None
+    transcripts: int | None = None
+    transcripts_without_file: int | None = None  # For these, the store is the only record.
+    faults: list[str] = []
+
+
+class Checkup(Struct):
+    settings_path: str
+    settings_exist: bool
+    timezone: str
+    reader_rules: int
+    query_rules: int
+    prices: str
+    roots: list[Root]
+    store: StoreHealth
+    unknown_record_types: list[maintenance.UnknownType] = []
+    unpriced_models: list[maintenance.UnpricedModel] = []
+    ingest_problems: int = 0
+    recent_problems: list[IngestProblem] = []
+
+
+def examine(store: Store, settings: Settings) -> Checkup:
+    roots = [Path(root).expanduser() for root in settings.roots] or runtime_roots()
+    health = StoreHealth(str(store.path), store.exists())
+    rules = (versions.READER_RULES, versions.QUERY_RULES, prices.installed_version())
+    checkup = Checkup(
+        str(settings_path()), settings_path().exists(), settings.zone.key, *rules, [*map(_root, roots)], health
+    )
+    try:
+        verify(store)
+        manifest = store.manifest()
+        with Database.of_store(store, settings) as database:
+            _count(database, checkup)
+    except DebriefError as error:
+        health.faults.append(str(error))
+    else:
+        health.format, health.leftover_files = (
+            manifest.format if health.exists else None,
+            len(store.leftovers(manifest)),
+        )
+    if fault := Ledger(store).health():
+        health.faults.append(fault)
+    sizes = [file.stat().st_size for file in (*store.parts_path.glob("*"), *store.path.glob("*")) if file.is_file()]
+    health.files, health.bytes = len(sizes), sum(sizes)
+    return checkup
+
+
+def _root(path: Path) -> Root:
+    files = [file for file in discover([path]) if not file.error]
+    return Root(str(path), os.path.exists(path), len(files), sum(file.size for file in files))
+
+
+def _count(database: Database, checkup: Checkup) -> None:
+    health = checkup.store
+    [(health.sessions, health.transcripts, health.transcripts_without_file)] = database.column(
+        "SELECT (count(DISTINCT session_id), count(*), count(*) FILTER (file_exists IS NOT TRUE)) FROM steps.members",
+        tuple[int, int, int],
+    )
+    checkup.unknown_record_types = maintenance.unknown_types(database)
+    checkup.unpriced_models = maintenance.unpriced_models(database)
+    problems = answers.ingest_problems(database)
+    changed = {path: os.path.getmtime(path) if os.path.exists(path) else 0 for path in {each.path for each in problems}}
+    checkup.ingest_problems = len(problems)
+    checkup.recent_problems = sorted(problems, key=lambda problem: -changed[problem.path])[:_RECENT_PROBLEMS]
+
+
+def show_checkup(terminal: Terminal, checkup: Checkup) -> None:
+    terminal.heading("Settings")
+    terminal.line(
+        words.plain(checkup.settings_path) + ("" if checkup.settings_exist else " (absent, so the defaults apply)")
+    )
+    rules = f"rules {checkup.reader_rules}.{checkup.query_rules}"
+    terminal.line(f"Time zone {checkup.timezone}; {rules}; prices from genai-prices {checkup.prices}")
+    terminal.heading("Roots")
+    for root in checkup.roots:
+        found = f"{words.counted(root.files, 'file')}, {root.bytes / 1e6:,.1f} MB" if root.exists else "not there"
+        terminal.line(f"{words.plain(root.path)}: {found}")
+    _show_store(terminal, checkup.store)
+
+    terminal.heading("Unknown record types")
+    if checkup.unknown_record_types:
+        terminal.line("These are passed over. If a new version writes many, its format has moved.")
+        rows = (
+            (
+                each.runtime,
+                words.plain(each.runtime_version),
+                words.plain(each.record_type),
+                f"{each.records:,}",
+                f"{each.files:,}",
+            )
+            for each in checkup.unknown_record_types
+        )
+        terminal.table(["Runtime", "Version", "Type~", "Records>", "Files>"], rows, indent=2)
+    else:
+        terminal.line("None.")
+
+    terminal.heading("Unpriced models")
+    for model in checkup.unpriced_models:
+        name = words.plain(model.model or "unknown") + ("" if model.speed == "standard" else f" ({model.speed})")
+        terminal.line(f"{name}: {words.counted(model.requests, 'request')}, {words.compact(model.tokens)} tokens")
+    terminal.line("Give their prices under [prices] in the settings." if checkup.unpriced_models else "None.")
+
+    terminal.heading("Skipped files and lines")
+    for problem in checkup.recent_problems:
+        terminal.line(problem.reason)
+        terminal.path(words.place(problem.path, problem.line_number))
+    if checkup.ingest_problems > len(checkup.recent_problems):
+        terminal.line(f'All {checkup.ingest_problems:,}: debrief sql "FROM ingest_problems"')
+    elif not checkup.recent_problems:
+        terminal.line("None.")
+
+
+def _show_store(terminal: Terminal, health: StoreHealth) -> None:
+    terminal.heading("Store")
+    terminal.line(words.plain(health.path))
+    for fault in health.faults:
+        terminal.line(words.plain(fault), style="bold red")
+    if not health.exists and not health.faults:
+        terminal.line("Empty; `debrief ingest` fills it.")
+    elif health.sessions is not None and health.transcripts is not None:
+        size = f"{words.counted(health.files, 'file')}, {health.bytes / 1e6:,.1f} MB"
+        terminal.line(f"Format {health.format}, {size}; every Parquet page matches its checksum")
+        terminal.line(
+            f"{words.counted(health.sessions, 'session')} in {words.counted(health.transcripts, 'transcript')}; "
+            f"{health.transcripts_without_file:,} of these have no file here"
+        )
+    if health.leftover_files:
+        terminal.line(f"{words.counted(health.leftover_files, 'leftover file')}, which the next ingest clears")
