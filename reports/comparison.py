@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime, time
 from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -43,7 +43,9 @@ def by_group(facts: pl.DataFrame, by: str, zone: str) -> Comparison:
     if by in ("week", "runtime_version"):
         known.sort(key=lambda sample: _natural_order(str(sample.name)))
         pairs = [(sample, None) for sample in known[:1]]
-        pairs += [(new, old if by == "week" or _runtime(old) == _runtime(new) else None) for old, new in pairwise(known)]
+        pairs += [
+            (new, old if by == "week" or _runtime(old) == _runtime(new) else None) for old, new in pairwise(known)
+        ]
     else:
         known.sort(key=lambda sample: (-sample.sessions, sample.name))
         everything = _sample(None, facts.filter(pl.col(by).is_not_null()))
@@ -62,12 +64,12 @@ def by_period(facts: pl.DataFrame, period: Period, against: Period, zone: str) -
     return _judged("period", zone, [(old, None), (new, old)])
 
 
-def recent_period(facts: pl.DataFrame, now: datetime, zone: ZoneInfo) -> Period:
+def recent_period(facts: pl.DataFrame, today: date, zone: ZoneInfo) -> Period:
     """It ends with the newest session, so that the answer follows from the sessions, whenever it is asked for."""
-    started = pl.col("started_us")
+    started, tonight = pl.col("started_us"), datetime.combine(today, time.max, zone)
     # One transcript from a wrong clock must not move the period into the future.
-    newest = facts.select(started.filter(started.is_between(0, to_us(now))).max()).item()
-    return Period.recent(now.astimezone(zone) if newest is None else from_us(newest, zone))
+    newest = facts.select(started.filter(started.is_between(0, to_us(tonight))).max()).item()
+    return Period.recent(tonight if newest is None else from_us(newest, zone))
 
 
 def _samples(facts: pl.DataFrame, name: pl.Expr) -> list[_Sample]:
@@ -89,7 +91,7 @@ def _others(everything: _Sample, sample: _Sample) -> _Sample:
         key: Sums._make(max(whole - part, 0) for whole, part in zip(everything.sums[key], own, strict=True))
         for key, own in sample.sums.items()
     }
-    return _Sample("all others", everything.sessions - sample.sessions, sums)
+    return _Sample("the rest", everything.sessions - sample.sessions, sums)
 
 
 def _judged(by: str, zone: str, pairs: Sequence[_Pair]) -> Comparison:
@@ -98,7 +100,9 @@ def _judged(by: str, zone: str, pairs: Sequence[_Pair]) -> Comparison:
     for new, old in pairs:
         rates = {
             key: estimates.rate(
-                metric, new.sums[key], estimates.difference(metric, new.sums[key], old.sums[key], count) if old else None
+                metric,
+                new.sums[key],
+                estimates.difference(metric, new.sums[key], old.sums[key], count) if old else None,
             )
             for key, metric in METRICS.items()
         }

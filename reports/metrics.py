@@ -72,6 +72,10 @@ class Rate(Struct, frozen=True):
     is_lower_bound: bool
     difference: Difference | None = None
 
+    @property
+    def is_thin(self) -> bool:
+        return self.sessions < FEWEST_SESSIONS or self.low is None
+
 
 class Group(Struct, frozen=True):
     name: str | None

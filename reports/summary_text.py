@@ -1,81 +1,91 @@
-"""The corpus summary, for the terminal."""
+"""A dated report, for the terminal."""
 
-from agent_debrief.queries.records import CorpusColumn, Summary
-from agent_debrief.reports import words
-from agent_debrief.reports.analysis_text import show_findings
+from rich.text import Text
+
+from agent_debrief.reports import rate_words, report_words, words
+from agent_debrief.reports.comparison_text import verdict_cell
 from agent_debrief.reports.listings import unpriced_note
-from agent_debrief.reports.terminal import Terminal
-
-_FINDINGS_SHOWN = 3
-
-
-def corpus_rows(summary: Summary) -> list[tuple[str, str, str]]:
-    """Each row of the corpus table: its name, the top-level figure, and the figure including subagents."""
-    top, everything = _figures(summary.top_level), _figures(summary.with_subagents)
-    return [(name, top[name], everything[name]) for name in top]
+from agent_debrief.reports.metrics import CAVEAT, METRICS
+from agent_debrief.reports.report_records import Movement, Report
+from agent_debrief.reports.terminal import Cell, Terminal
 
 
-def _figures(column: CorpusColumn) -> dict[str, str]:
-    return {
-        "Transcripts": f"{column.transcripts:,}",
-        "  with a tool call": f"{column.with_calls:,}",
-        "  stuck or failing in a loop": words.share(column.with_loop, column.transcripts),
-        "  ending green / red / unknown": f"{column.ended_green:,} / {column.ended_red:,} / {column.ended_unknown:,}",
-        "Tool calls": f"{column.tool_calls:,}",
-        "  with a known outcome": f"{column.tool_calls - column.unknown_calls:,}",
-        "  failed, of finished": words.share(column.failed_calls, column.finished_calls),
-        "  refused": f"{column.refused_calls:,}",
-        "Findings: problems / notes": f"{column.problems:,} / {column.notes:,}",
-    }
+def show_report(terminal: Terminal, report: Report) -> None:
+    terminal.heading(report_words.corpus(report))
+    terminal.line(report_words.tally(report.sessions_by_runtime), style="dim", indent=0)
+    if report.edition.synthetic:
+        terminal.line(report_words.SYNTHETIC, style="yellow", indent=0)
+    _show_change(terminal, report)
+    if report.movement:
+        _show_movement(terminal, report.movement)
+    _show_corpus(terminal, report)
+    _show_tools(terminal, report)
+    _show_sessions(terminal, report)
+    if report.reviews:
+        terminal.heading("Reviews")
+        terminal.line(f"{report_words.reviews(report.reviews)} See `debrief reviews summary`.")
 
 
-def show_summary(terminal: Terminal, summary: Summary) -> None:
-    days = (
-        f", {summary.first_at:%Y-%m-%d} to {summary.last_at:%Y-%m-%d}" if summary.first_at and summary.last_at else ""
-    )
-    terminal.heading(f"{words.counted(summary.sessions, 'session')}{days} ({summary.timezone})")
-    terminal.line(_tally(summary.sessions_by_runtime), style="dim", indent=0)
+def _show_change(terminal: Terminal, report: Report) -> None:
+    baseline, latest = report.rates.recent.groups
+    terminal.heading(rate_words.headline(latest))
+    terminal.line(report_words.lede(report))
+    rows: list[list[Cell]] = []
+    for key, metric in METRICS.items():
+        old, new = baseline.rates[key], latest.rates[key]
+        figures = [rate_words.value(metric, old), rate_words.value(metric, new), rate_words.interval(metric, new)]
+        rows.append([metric.name, *figures, f"{new.sessions:,}", verdict_cell(new)])
+    terminal.table(["~", "Before>", "Now>", "95% interval>", "Sessions>", "Verdict"], rows, indent=2)
+    for lead in report_words.leads(report):
+        terminal.line(lead)
+    terminal.line(CAVEAT, style="dim")
+
+
+def _show_movement(terminal: Terminal, movement: Movement) -> None:
+    terminal.heading("What moved the numbers")
+    terminal.line(report_words.causes(movement))
+    if any(movement.sessions.values()):
+        headers, rows = report_words.movement_table(movement)
+        kept = [index for index, name in enumerate(headers) if not terminal.is_narrow or name not in ("Before", "Now")]
+        titles = ["~", *(f"{headers[index]}>" for index in kept[1:])]
+        terminal.table(titles, ([row[index] for index in kept] for row in rows), indent=2)
+
+
+def _show_corpus(terminal: Terminal, report: Report) -> None:
     terminal.heading("Corpus")
-    terminal.table(["~", "Top-level>", "Including subagents>"], corpus_rows(summary), indent=2)
-    terminal.line(f"Problems: {_tally(summary.problems_by_kind) or 'none'}")
-    if summary.ingest_problems:
-        terminal.line(f"Files or lines skipped: {summary.ingest_problems:,}; see `debrief doctor`.", style="yellow")
-
-    spend = summary.spend
-    total, ratio = (
-        words.dollars(x, lower_bound=spend.unpriced_requests > 0) for x in (spend.cost_usd, spend.cost_per_100_lines)
-    )
+    terminal.table(["~", "Top-level>", "Including subagents>"], report_words.corpus_rows(report), indent=2)
+    terminal.line(f"Problems: {report_words.tally(report.problems_by_kind)}")
+    if report.ingest_problems:
+        terminal.line(f"Files or lines skipped: {report.ingest_problems:,}; see `debrief doctor`.", style="yellow")
     terminal.heading("Spend")
-    terminal.line(f"{total} for {words.counted(spend.lines, 'changed line')}; {ratio} per 100 lines")
-    terminal.line(f"Sessions by the source of their cost: {_tally(summary.sessions_by_cost_source)}", style="dim")
-    terminal.line(words.COST_CAVEAT + unpriced_note(spend), style="dim")
+    terminal.line(report_words.spend(report))
+    sources = report_words.tally(report.sessions_by_cost_source)
+    terminal.line(f"Sessions by the source of their cost: {sources}", style="dim")
+    terminal.line(words.COST_CAVEAT + unpriced_note(report.spend), style="dim")
 
-    if summary.failing_tools:
+
+def _show_tools(terminal: Terminal, report: Report) -> None:
+    rows = [
+        (words.plain(each.tool), f"{each.failed_calls:,}", f"{each.finished_calls:,}", words.percent(each.failure_rate))
+        for each in report.failing_tools
+    ]
+    if rows:
         terminal.heading("Most failing tools")
-        rows = (
-            (
-                words.plain(tool.tool),
-                f"{tool.failed_calls:,}",
-                f"{tool.finished_calls:,}",
-                words.percent(tool.failure_rate),
-            )
-            for tool in summary.failing_tools
-        )
-        terminal.table(["Tool~", "Failed>", "Of finished>", "Rate>"], rows, indent=2)
+        terminal.table(["Tool~", "Failed>", "Of finished>", "Failure rate>"], rows, indent=2)
 
+
+def _show_sessions(terminal: Terminal, report: Report) -> None:
     terminal.heading("Sessions to look at")
-    for analysis in summary.worst_sessions:
+    for analysis in report.worst_sessions:
         session = analysis.session
         about = f"{words.folder_name(session.project)}, {words.minute(session.started_at)}"
         terminal.line(f"{words.plain(session.session_id)}  {about}", style="bold")
-        show_findings(
-            terminal, [each for each in analysis.findings if each.severity == "problem"][:_FINDINGS_SHOWN], indent=4
-        )
-        if session.problems > _FINDINGS_SHOWN:
-            terminal.line(f"and {session.problems - _FINDINGS_SHOWN} more", style="dim", indent=4)
-    if not summary.worst_sessions:
+        findings, more = report_words.problems(analysis)
+        for finding in findings:
+            terminal.line(Text.assemble(("problem", "bold red"), " ", words.plain(finding.message)), indent=4)
+            if place := report_words.place(report, finding):
+                terminal.path(place, indent=6)
+        if more:
+            terminal.line(f"and {more} more", style="dim", indent=4)
+    if not report.worst_sessions:
         terminal.line("None has a problem.")
-
-
-def _tally(counts: dict[str, int]) -> str:
-    return ", ".join(f"{name.replace('_', ' ')} {number:,}" for name, number in counts.items())

@@ -1,5 +1,7 @@
 """`debrief analyze`."""
 
+from functools import partial
+
 import click
 
 from agent_debrief.cli import options
@@ -8,7 +10,7 @@ from agent_debrief.cli.output import print_json, tell
 from agent_debrief.cli.workspace import Workspace
 from agent_debrief.queries import analysis
 from agent_debrief.queries.records import FINDING_KINDS, Finding
-from agent_debrief.reports import words
+from agent_debrief.reports import analysis_formats, words
 from agent_debrief.reports.analysis_text import show_analysis
 from agent_debrief.reports.terminal import Terminal
 
@@ -28,13 +30,24 @@ def _kinds(_context: click.Context, _parameter: click.Parameter, values: tuple[s
 @click.option(
     "--fail-on", multiple=True, callback=_kinds, metavar="KINDS", help=f"Exit 1 on any of: {', '.join(FINDING_KINDS)}."
 )
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "markdown", "junit"]),
+    help="Markdown suits a CI job's summary, and JUnit XML its test report.  [default: text]",
+)
 @options.loop_rules
 @options.filters
 @options.no_ingest
 @options.as_json
 @options.workspace
 def analyze(
-    workspace: Workspace, targets: tuple[str, ...], strict: bool, fail_on: frozenset[str], as_json: bool
+    workspace: Workspace,
+    targets: tuple[str, ...],
+    strict: bool,
+    fail_on: frozenset[str],
+    form: str | None,
+    as_json: bool,
 ) -> None:
     """Show what happened in given sessions: findings, tools, tests, gates and cost.
 
@@ -44,16 +57,26 @@ def analyze(
     Examples:
       debrief analyze 4f2a91c0
       debrief analyze ./transcripts --fail-on loop,red_ending
+      debrief analyze ./transcripts --strict --format junit > debrief.xml
     """
+    if as_json and form not in (None, "json"):
+        raise click.UsageError(f"--json and --format {form} ask for different things.")
     if not all(map(analysis.is_path, targets)):
         workspace.refresh()
     result = analysis.analyze(targets, workspace.settings, workspace.store, workspace.scope)
-    if as_json:
+    zone = workspace.settings.zone.key
+    if as_json or form == "json":
         print_json(result)
+    elif form == "markdown":
+        click.echo(analysis_formats.to_markdown(result, zone).encode(), nl=False)
+    elif form == "junit":
+        # A case fails on what trips the gate; without a gate, on what would trip --strict.
+        fails = partial(_trips, strict=strict or not fail_on, fail_on=fail_on)
+        click.echo(analysis_formats.to_junit(result, fails), nl=False)
     else:
         terminal = Terminal()
         for each in result.sessions:
-            show_analysis(terminal, each, workspace.settings.zone.key)
+            show_analysis(terminal, each, zone)
         terminal.note(words.COST_CAVEAT)
     for problem in result.ingest_problems[:_PROBLEMS_SHOWN]:
         tell(f"Skipped {words.place(problem.path, problem.line_number)}: {problem.reason}.")

@@ -1,36 +1,139 @@
 """`debrief report`."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
 import click
 
 from agent_debrief.cli import demo, options
-from agent_debrief.cli.output import print_json
+from agent_debrief.cli.app import EXIT_GATE
+from agent_debrief.cli.output import print_json, tell
 from agent_debrief.cli.workspace import Workspace
-from agent_debrief.queries import answers
-from agent_debrief.reports.summary_text import show_summary
+from agent_debrief.pipeline.discovery import default_roots, refuse_writing_under
+from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.pseudonyms import Pseudonyms
+from agent_debrief.pipeline.settings import load_settings
+from agent_debrief.pipeline.store.layout import Manifest
+from agent_debrief.pipeline.store.locking import write_lock
+from agent_debrief.reports import rate_words, report_words
+from agent_debrief.reports.metrics import BASELINE_DAYS, FEWEST_SESSIONS, RECENT_DAYS
+from agent_debrief.reports.report_records import Coverage, Report
+from agent_debrief.reports.summary_text import show_report
 from agent_debrief.reports.terminal import Terminal
 
 
 @click.command()
+@click.option("--out", type=click.Path(), metavar="DIR", help="Write DIR/YYYY-MM-DD/.  [default: the store's reports]")
+@click.option("--anonymize", is_flag=True, help="For sharing: no command, path, project or account name.")
+@click.option(
+    "--fail-on-regression",
+    "gated",
+    is_flag=True,
+    help=f"Exit 1 if a rate is clearly worse in the {RECENT_DAYS} days up to the newest session than in the"
+    f" {BASELINE_DAYS} before; exit 2 if none can be judged.",
+)
 @demo.option
 @options.loop_rules
 @options.listing
 @options.workspace
-def report(workspace: Workspace, as_json: bool, **flags: bool) -> None:
-    """Ingest what is new and print a summary of the corpus.
+def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, as_json: bool, **flags: bool) -> None:
+    """Ingest what is new, print a summary, and write the day's report as JSON, Markdown and HTML.
+
+    A run with a ROOT, a filter or other loop rules writes only where --out says.
 
     \b
     Examples:
       debrief report
       debrief report --demo
+      debrief report --anonymize --out ./shared
+      debrief report --project storefront --fail-on-regression
     """
-    if flags["demo"]:
+    from agent_debrief.reports import anonymizing, archive, dated_report
+
+    synthetic, scope = flags["demo"], _coverage(workspace)
+    folder = None if out is None else _named_folder(workspace, out, is_nightly=not (synthetic or anonymize))
+    if synthetic:
+        from agent_debrief.demo.reviews import write_reviews
+
         workspace = demo.demo_workspace(workspace)
+        write_reviews(workspace.store, workspace.settings)
+    if folder is None and _is_whole(workspace):
+        folder = workspace.store.reports_path / ("anonymized" if anonymize else "")
     workspace.refresh(wait=True)
+    manifest = workspace.store.manifest()
     with workspace.open() as database:
-        summary = answers.summary(database)
-    if not summary.sessions:
-        workspace.explain_emptiness()
+        counted = dated_report.build(database, scope, synthetic=synthetic)
+    if anonymize:
+        counted = anonymizing.anonymized(counted, Pseudonyms(manifest.salt))
+    result = counted.report
+    if result.sessions and folder:
+        with _guard_against_forget(workspace, folder, manifest):
+            result = archive.publish(folder, counted)
+
     if as_json:
-        print_json(summary)
-    elif summary.sessions:
-        show_summary(Terminal(), summary)
+        print_json(result)
+    elif result.sessions:
+        show_report(Terminal(), result)
+    if not result.sessions:
+        workspace.explain_emptiness()
+    elif folder:
+        tell(f"Wrote {folder / str(result.edition.date) / archive.HTML}, with report.md and report.json.")
+    else:
+        tell("A run with a ROOT, a filter or other loop rules writes no files unless --out DIR says where.")
+    if gated:
+        _gate(result)
+
+
+def _coverage(workspace: Workspace) -> Coverage:
+    typed, scope = click.get_current_context().params, workspace.scope
+    return Coverage(tuple(sorted(map(str, scope.roots))), typed["since"], typed["until"], scope.project, scope.runtime)
+
+
+def _is_whole(workspace: Workspace) -> bool:
+    """Whether the run covers and judges what the nightly one does."""
+    own, usual = workspace.settings, load_settings()
+    has_usual_rules = (own.loop_threshold, own.loop_window) == (usual.loop_threshold, usual.loop_window)
+    return has_usual_rules and not workspace.is_narrowed
+
+
+def _named_folder(workspace: Workspace, out: str, *, is_nightly: bool) -> Path:
+    if not out:
+        raise DebriefError("--out needs a folder's name.")
+    folder = Path(os.path.expanduser(out)).resolve()
+    if folder.exists() and not folder.is_dir():
+        raise DebriefError(f"--out needs a folder, and {folder} is a file.")
+    refuse_writing_under([*workspace.scope.roots, *default_roots(workspace.settings)], folder)
+    if folder == workspace.store.reports_path.resolve() and not (is_nightly and _is_whole(workspace)):
+        raise DebriefError(f"{folder} is for the nightly report of the whole store: give --out another folder.")
+    return folder
+
+
+@contextmanager
+def _guard_against_forget(workspace: Workspace, folder: Path, read: Manifest) -> Iterator[None]:
+    """A report must not bring back what `forget` took out of the store's own folder since the store was read."""
+    store = workspace.store
+    with (
+        write_lock(store, workspace.say_waiting)
+        if folder.resolve().is_relative_to(store.path.resolve())
+        else nullcontext()
+    ):
+        if store.manifest().tables.get("forgotten") != read.tables.get("forgotten"):
+            raise DebriefError("Sessions were forgotten while this report was made: run it again.")
+        yield
+
+
+def _gate(report: Report) -> None:
+    latest = report.rates.latest
+    verdict = rate_words.overall_verdict(latest)
+    if verdict == "too little data":
+        raise DebriefError(
+            f"Nothing to judge: a rate needs {FEWEST_SESSIONS} sessions in each period, and none has."
+            f" {report_words.periods(report.rates.recent)}"
+        )
+    if verdict == "worse":
+        tell(f"The gate failed: {rate_words.listed(latest.judged('worse'))} got worse.")
+        raise click.exceptions.Exit(EXIT_GATE)
+    if unjudged := latest.judged("too little data"):
+        tell(f"The gate passed, but had too little data for {rate_words.listed(unjudged)}.")

@@ -1,0 +1,98 @@
+"""Analyzed sessions for a CI job: Markdown for its summary, and JUnit XML for its test report."""
+
+from collections.abc import Callable, Iterator
+from xml.etree import ElementTree
+
+from agent_debrief.queries.records import FINDING_KINDS, Analyses, Analysis, Finding
+from agent_debrief.reports import analysis_text, markdown, words
+from agent_debrief.reports.markdown import table, text
+
+_SESSIONS_DETAILED = 100  # GitHub drops a job summary that is over 1 MiB.
+_ROWS_SHOWN = 20
+
+
+def to_markdown(result: Analyses, zone: str) -> str:
+    return markdown.document(_blocks(result, zone))
+
+
+def to_junit(result: Analyses, fails: Callable[[Finding], bool]) -> bytes:
+    """A suite for each session, with a case for each kind of finding, so that a case keeps its name from run to run."""
+    suites = ElementTree.Element("testsuites", name="debrief")
+    for analysis in result.sessions:
+        suite = ElementTree.SubElement(suites, "testsuite", name=words.plain(analysis.session_id))
+        for kind in FINDING_KINDS:
+            _add_case(suite, analysis, kind, fails)
+    for element in (suites, *suites):
+        for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped")):
+            element.set(attribute, str(len(element.findall(f".//{tag}"))))
+        element.set("errors", "0")
+    ElementTree.indent(suites)
+    document: bytes = ElementTree.tostring(suites, encoding="utf-8", xml_declaration=True)
+    return document + b"\n"
+
+
+def _add_case(suite: ElementTree.Element, analysis: Analysis, kind: str, fails: Callable[[Finding], bool]) -> None:
+    case = ElementTree.SubElement(suite, "testcase", classname=words.plain(analysis.session_id), name=kind)
+    found = [finding for finding in analysis.findings if finding.kind == kind]
+    if failed := [finding for finding in found if fails(finding)]:
+        failure = ElementTree.SubElement(case, "failure", type=kind, message=words.plain(failed[0].message))
+        failure.text = "\n".join(map(_described, failed))
+    elif kind == "red_ending" and analysis.session.ended_green is None:
+        ElementTree.SubElement(case, "skipped", message=analysis_text.describe_tests(analysis.session))
+    if others := [finding for finding in found if not fails(finding)]:
+        ElementTree.SubElement(case, "system-out").text = "\n".join(map(_described, others))
+
+
+def _described(finding: Finding) -> str:
+    return f"{finding.severity}: {words.plain(finding.message)} ({words.place(finding.path, finding.line_number)})"
+
+
+def _blocks(result: Analyses, zone: str) -> Iterator[str]:
+    ordered = sorted(result.sessions, key=lambda each: (-each.session.problems, -len(each.findings)))
+    problems = sum(each.session.problems for each in ordered)
+    yield f"# Debrief: {words.counted(problems, 'problem')} in {words.counted(len(ordered), 'session')}"
+    shown = ordered[:_SESSIONS_DETAILED]
+    yield table(["Session", "Problems", "Failed, of finished calls", "Tests", "Cost"], map(_row, shown))
+    if more := len(ordered) - len(shown):
+        yield f"{words.counted(more, 'more session')}, none with more problems than these, in the JSON format."
+    for analysis in shown:
+        yield from _details(analysis, zone)
+    if result.ingest_problems:
+        yield f"## Files or lines skipped: {len(result.ingest_problems):,}"
+        yield _bullets([f"{words.place(p.path, p.line_number)}: {p.reason}" for p in result.ingest_problems])
+    yield words.COST_CAVEAT
+
+
+def _row(analysis: Analysis) -> list[str]:
+    session = analysis.session
+    return [
+        session.session_id,
+        f"{session.problems:,}",
+        words.share(session.failed_calls, session.finished_calls),
+        words.ending(session.ended_green, session.test_runs),
+        words.dollars(session.cost_usd, lower_bound=session.cost_source == "partial"),
+    ]
+
+
+def _details(analysis: Analysis, zone: str) -> Iterator[str]:
+    session = analysis.session
+    yield f"## {text(words.folder_name(session.project))}, {text(session.session_id)}"
+    yield text(f"{words.minute(session.started_at)} {zone}, {analysis_text.describe_extent(session)}")
+    yield _bullets([_described(finding) for finding in analysis.findings]) or "No findings."
+    yield table(
+        ["Tools", "Tests", "Gates", "Cost"],
+        [
+            [
+                analysis_text.describe_calls(session),
+                analysis_text.describe_tests(session),
+                analysis_text.describe_gates(session),
+                f"{analysis_text.describe_cost(session)}; {analysis_text.describe_lines(session)}",
+            ]
+        ],
+        figures=False,
+    )
+
+
+def _bullets(lines: list[str]) -> str:
+    more = [f"and {len(lines) - _ROWS_SHOWN:,} more"] if len(lines) > _ROWS_SHOWN else []
+    return "\n".join(f"- {text(line)}" for line in lines[:_ROWS_SHOWN] + more)

@@ -1,0 +1,42 @@
+"""Comparisons, for the terminal."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from agent_debrief.reports import rate_words, words
+from agent_debrief.reports.metrics import METRICS, Comparison, Metric, Rate
+from agent_debrief.reports.terminal import Cell, Terminal
+
+_STYLES = {"worse": "bold red", "better": "bold green", "too little data": "dim"}
+
+
+def show_comparison(terminal: Terminal, comparison: Comparison) -> None:
+    names = rate_words.names(comparison)
+    for key, metric in METRICS.items():
+        terminal.heading(metric.name)
+        terminal.line(f"{metric.meaning.capitalize()}.", style="dim", indent=0)
+        rows = [(names[group.name], metric, group.rates[key]) for group in comparison.groups]
+        _show_rates(terminal, rate_words.grouping(comparison.by).capitalize(), rows)
+    terminal.note(
+        f"{rate_words.against(comparison.by)} {rate_words.METHOD} Judged here:"
+        f" {words.counted(comparison.differences_judged, 'difference')}. Sessions are dated by their start, in"
+        f" {comparison.timezone}."
+    )
+    terminal.line(comparison.caveat, indent=0)
+
+
+def verdict_cell(rate: Rate) -> Text:
+    verdict = rate_words.verdict(rate)
+    return Text(verdict, _STYLES.get(verdict, ""))
+
+
+def _show_rates(terminal: Terminal, title: str, rates: Sequence[tuple[str, Metric, Rate]]) -> None:
+    headers = [f"{title}~", "Sessions>", "Rate>", "95% interval>", "Change>", "Verdict"]
+    rows: list[list[Cell]] = []
+    for name, metric, rate in rates:
+        figures = (spell(metric, rate) for spell in (rate_words.value, rate_words.interval, rate_words.change))
+        rows.append([name, f"{rate.sessions:,}", *figures, verdict_cell(rate)])
+        if not terminal.is_narrow:
+            rows[-1] += [rate_words.change_interval(metric, rate), rate_words.counts(metric, rate)]
+    terminal.table(headers if terminal.is_narrow else [*headers, "Change's interval~", "Counts~"], rows)

@@ -1,0 +1,113 @@
+"""How rates, differences and verdicts are spelled, the same in every format."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from agent_debrief.reports import words
+from agent_debrief.reports.metrics import FEWEST_SESSIONS, METRICS, Comparison, Group, Metric, Rate, Verdict
+
+AGAINST = {
+    "week": "Each week is set against the last earlier week with sessions.",
+    "runtime_version": "Each version is set against the one before it.",
+    "period": "The period is set against its baseline.",
+}
+_AGAINST_OTHERS = "Each is set against all the others together."
+METHOD = (
+    "Sessions are the unit. A difference is better or worse only if its interval excludes zero, after widening for"
+    f" the number of differences judged together; each side needs {FEWEST_SESSIONS} sessions."
+)
+
+
+def amount(metric: Metric, number: float | None) -> str:
+    return words.dollars(number) if metric.is_money else words.percent(number)
+
+
+def value(metric: Metric, rate: Rate) -> str:
+    return words.dollars(rate.value, lower_bound=rate.is_lower_bound) if metric.is_money else amount(metric, rate.value)
+
+
+def interval(metric: Metric, rate: Rate) -> str:
+    return words.UNKNOWN if rate.low is None else f"{amount(metric, rate.low)} to {amount(metric, rate.high)}"
+
+
+def counts(metric: Metric, rate: Rate) -> str:
+    """The two sides of the rate."""
+    if metric.is_money:
+        return f"{words.dollars(rate.numerator)} for {words.counted(rate.denominator, 'line')}"
+    return f"{rate.numerator:,} of {words.counted(rate.denominator, metric.unit[:-1])}"
+
+
+def sample(metric: Metric, rate: Rate) -> str:
+    """The two sides, and how many sessions they come from."""
+    return counts(metric, rate) + (
+        "" if metric.unit == "sessions" else f" in {words.counted(rate.sessions, 'session')}"
+    )
+
+
+def signed(metric: Metric, number: float | None, digits: int = 1) -> str:
+    """A difference of rates: in dollars, or in percentage points."""
+    if number is None:
+        return words.UNKNOWN
+    return with_sign(number, words.dollars(abs(number)) if metric.is_money else f"{100 * abs(number):.{digits}f} pts")
+
+
+def with_sign(number: float, size: str) -> str:
+    is_seen = any(digit in size for digit in "123456789")
+    return size if not is_seen else f"+{size}" if number > 0 else f"-{size}"
+
+
+def change(metric: Metric, rate: Rate) -> str:
+    return signed(metric, rate.difference.value) if rate.difference else ""
+
+
+def change_interval(metric: Metric, rate: Rate) -> str:
+    if rate.difference is None or rate.difference.low is None:
+        return words.UNKNOWN if rate.difference else ""
+    return f"{signed(metric, rate.difference.low).removesuffix(' pts')} to {signed(metric, rate.difference.high)}"
+
+
+def verdict(rate: Rate) -> str:
+    return rate.difference.verdict if rate.difference else ""
+
+
+def grouping(by: str) -> str:
+    return by.replace("_", " ")
+
+
+def against(by: str) -> str:
+    return AGAINST.get(by, _AGAINST_OTHERS)
+
+
+def names(comparison: Comparison) -> dict[str | None, str]:
+    """What each group is called. A project goes by as many of its last folders as tell it from the others."""
+    known = [group.name for group in comparison.groups if group.name is not None]
+    shown = {name: name for name in known}
+    if comparison.by == "project":
+        endings = Counter(ending for name in known for ending in _endings(name))
+        shown = {name: next((each for each in _endings(name) if endings[each] == 1), name) for name in known}
+    return {None: "unknown", **{name: words.plain(text) for name, text in shown.items()}}
+
+
+def overall_verdict(group: Group) -> Verdict:
+    order: tuple[Verdict, ...] = ("worse", "better", "no clear change")
+    return next((each for each in order if group.judged(each)), "too little data")
+
+
+def headline(group: Group) -> str:
+    moves: tuple[Verdict, ...] = ("worse", "better")
+    sentence = "; ".join(f"{listed(group.judged(move))} got {move}" for move in moves if group.judged(move))
+    if not sentence:
+        return "No clear change" if group.judged("no clear change") else "Too little data to tell"
+    return sentence[0].upper() + sentence[1:]
+
+
+def listed(metrics: Sequence[Metric]) -> str:
+    if len(metrics) == len(METRICS):
+        return "all four rates"
+    *first, last = (metric.name.lower() for metric in metrics)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _endings(path: str) -> list[str]:
+    folders = path.split("/")
+    return [ending for start in reversed(range(len(folders))) if (ending := "/".join(folders[start:]))]

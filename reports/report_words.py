@@ -1,0 +1,210 @@
+"""The sentences and tables of a dated report, which the terminal, Markdown and HTML share."""
+
+from typing import NamedTuple
+
+from agent_debrief.queries.records import Analysis, CorpusColumn, Finding, Session, Summary
+from agent_debrief.reports import rate_words, review_words, words
+from agent_debrief.reports.metrics import FEWEST_SESSIONS, METRICS, RECENT_DAYS, Comparison, Group, Verdict
+from agent_debrief.reports.report_records import CAUSES, Coverage, Edition, Movement, Report, ToolRate
+from agent_debrief.reports.review_summary import Completion, ReviewSummary
+
+SYNTHETIC = "This is a demo: every session in it is synthetic."
+NO_EARLIER_REPORT = "There is no earlier day's report of this scope to explain changes against."
+TREND_WEEKS = 26
+_ROWS_SHOWN = 8
+_FINDINGS_SHOWN = 3
+_TOTALS = {"sessions": "Sessions", "tool_calls": "Tool calls", "cost_usd": "Cost"}
+
+
+class Table(NamedTuple):
+    headers: list[str]
+    rows: list[list[str]]
+
+
+def corpus(summary: Summary) -> str:
+    first, last = summary.first_at, summary.last_at
+    days = f", {first:%Y-%m-%d} to {last:%Y-%m-%d}" if first and last else ""
+    return f"{words.counted(summary.sessions, 'session')}{days} ({summary.timezone})"
+
+
+def corpus_rows(summary: Summary) -> list[tuple[str, str, str]]:
+    """Each row of the corpus table: its name, the top-level figure, and the figure including subagents."""
+    top, everything = _figures(summary.top_level), _figures(summary.with_subagents)
+    return [(name, top[name], everything[name]) for name in top]
+
+
+def _figures(column: CorpusColumn) -> dict[str, str]:
+    return {
+        "Transcripts": f"{column.transcripts:,}",
+        "  with a tool call": f"{column.with_calls:,}",
+        "  stuck or failing in a loop": words.share(column.with_loop, column.transcripts),
+        "  ending green / red / unknown": f"{column.ended_green:,} / {column.ended_red:,} / {column.ended_unknown:,}",
+        "Tool calls": f"{column.tool_calls:,}",
+        "  with a known outcome": f"{column.tool_calls - column.unknown_calls:,}",
+        "  failed, of finished": words.share(column.failed_calls, column.finished_calls),
+        "  refused": f"{column.refused_calls:,}",
+        "Findings: problems / notes": f"{column.problems:,} / {column.notes:,}",
+    }
+
+
+def scope(coverage: Coverage) -> str:
+    filters = {name: getattr(coverage, name) for name in ("project", "runtime", "since", "until")}
+    parts = [f"under {root}" for root in coverage.roots] + [f"{name} {text}" for name, text in filters.items() if text]
+    return words.plain(", ".join(parts) or "the whole store") + (", anonymized" if coverage.anonymized else "")
+
+
+def provenance(edition: Edition) -> str:
+    rules = edition.rules
+    return (
+        f"Debrief {edition.debrief_version}, reader rules {rules.reader_rules}, query rules {rules.query_rules};"
+        f" prices from genai-prices {rules.prices or '(none needed)'};"
+        f" a loop is {rules.loop_threshold} repeats{f' within {rules.loop_window}' if rules.loop_window else ''}"
+        f"{f'; own prices or test commands ({rules.own_settings})' if rules.own_settings else ''}."
+    )
+
+
+def periods(recent: Comparison) -> str:
+    old, new = recent.groups
+    return f"{words.counted(new.sessions, 'session')} started {new.name}, against {old.sessions:,} started {old.name}."
+
+
+def lede(report: Report) -> str:
+    """What the headline rests on."""
+    sentences = [periods(report.rates.recent)]
+    if rate_words.overall_verdict(report.rates.latest) == "too little data":
+        sentences.append(f"A verdict needs {FEWEST_SESSIONS} in each period.")
+    if report.last_at and (days := (report.edition.date - report.last_at.date()).days) >= RECENT_DAYS:
+        sentences.append(f"The newest session is {days:,} days old.")
+    return " ".join(sentences)
+
+
+def spend(summary: Summary) -> str:
+    total, ratio = (
+        words.dollars(amount, lower_bound=summary.spend.unpriced_requests > 0)
+        for amount in (summary.spend.cost_usd, summary.spend.cost_per_100_lines)
+    )
+    return f"{total} for {words.counted(summary.spend.lines, 'changed line')}; {ratio} per 100 lines"
+
+
+def tally(counts: dict[str, int]) -> str:
+    return words.plain(", ".join(f"{name.replace('_', ' ')} {number:,}" for name, number in counts.items()) or "none")
+
+
+def leads(report: Report, most: int = 3) -> list[str]:
+    """Where to start looking: groups that are clearly worse than their peers. Of versions, only the newest."""
+    found = []
+    for by in ("runtime_version", "model", "project", "runtime", "label"):
+        if comparison := report.rates.by.get(by):
+            names = rate_words.names(comparison)
+            found += [
+                f"{names[group.name]} is worse than {words.plain(group.against)} in {rate_words.listed(worse)}."
+                for group in _current(comparison)
+                if (worse := group.judged("worse"))
+            ]
+    return found[:most]
+
+
+def shown_groups(comparison: Comparison) -> list[Group]:
+    """The largest groups, each runtime's newest version, and any other group that stands out."""
+    largest = sorted(comparison.groups, key=lambda group: -group.sessions)[:_ROWS_SHOWN]
+    largest += _current(comparison) if comparison.by == "runtime_version" else []
+    clear: tuple[Verdict, ...] = ("worse", "better")
+    return [group for group in comparison.groups if group in largest or any(map(group.judged, clear))]
+
+
+def shown_tools(report: Report) -> list[ToolRate]:
+    return report.rates.tools[:_ROWS_SHOWN]
+
+
+def left_out(total: int, shown: int) -> str:
+    return f" {total - shown:,} more in report.json." if total > shown else ""
+
+
+def causes(movement: Movement) -> str:
+    added, grew, removed, rejudged = (movement.sessions[cause] for cause in CAUSES)
+    rules = f" Changed: {', '.join(movement.changed_rules).replace('_', ' ')}." if movement.changed_rules else ""
+    return (
+        f"Since the report of {movement.since}: {words.counted(added, 'session')} added, {grew:,} grew,"
+        f" {removed:,} removed, {rejudged:,} rejudged by new rules or prices.{rules}"
+    )
+
+
+def movement_table(movement: Movement) -> Table:
+    rows = []
+    for key, move in movement.figures.items():
+        name = METRICS[key].name if key in METRICS else _TOTALS[key]
+        shifts = [_shift(key, number) for number in (move.change, *move.parts.values())]
+        rows.append([name, _level(key, move.before), _level(key, move.after), *shifts])
+    return Table(["Figure", "Before", "Now", "Change", *(cause.title() for cause in CAUSES)], rows)
+
+
+def review_tables(summary: ReviewSummary) -> dict[str, Table]:
+    """By their titles."""
+
+    def done(completion: Completion) -> list[str]:
+        return [words.share(completion.completed, completion.count), review_words.interval(completion)]
+
+    groups = [*((words.plain(each.job_type or "unknown"), each) for each in summary.by_job_type), ("Total", summary)]
+    tables = {
+        "Ratings": Table(
+            ["Job type", "Done", *review_words.RATING_HEADERS],
+            [
+                [name, words.share(each.completed, each.count), *review_words.rating_cells(each)]
+                for name, each in groups
+            ],
+        )
+    }
+    if summary.measured:
+        tables["Their sessions, as measured when reviewed"] = Table(
+            ["Job type", *review_words.MEASURED_HEADERS],
+            [[name, *review_words.measured_cells(each.measured)] for name, each in groups],
+        )
+        tables["How often the job got done"] = Table(
+            ["Finding", "With it", "Interval", "Without it", "Interval"],
+            [
+                [review_words.spaced(each.kind), *done(each.with_finding), *done(each.without_finding)]
+                for each in summary.by_finding
+            ],
+        )
+    return tables
+
+
+def reviews(summary: ReviewSummary) -> str:
+    return f"Of the jobs that people reviewed, {words.share(summary.completed, summary.count)} got done."
+
+
+def about(session: Session) -> str:
+    runtime = f"{session.runtime} {session.runtime_version or ''}".strip()
+    cost = words.dollars(session.cost_usd, lower_bound=session.cost_source == "partial")
+    parts = [words.minute(session.started_at), runtime, session.model, words.counted(session.tool_calls, "call")]
+    return " · ".join(words.plain(part) for part in [*parts, session.cost_usd is not None and cost] if part)
+
+
+def problems(analysis: Analysis) -> tuple[list[Finding], int]:
+    """The first few, and how many more there are."""
+    found = [each for each in analysis.findings if each.severity == "problem"]
+    return found[:_FINDINGS_SHOWN], len(found[_FINDINGS_SHOWN:])
+
+
+def place(report: Report, finding: Finding) -> str:
+    return "" if report.edition.scope.anonymized else words.place(finding.path, finding.line_number)
+
+
+def _current(comparison: Comparison) -> list[Group]:
+    superseded = {group.against for group in comparison.groups}
+    return [group for group in comparison.groups if group.name and group.name not in superseded]
+
+
+def _level(key: str, number: float | None) -> str:
+    if key in METRICS:
+        return rate_words.amount(METRICS[key], number)
+    return words.dollars(number) if key == "cost_usd" else f"{number:,}"
+
+
+def _shift(key: str, number: float | None) -> str:
+    if not number:
+        return words.UNKNOWN if number is None else "0"
+    if key in METRICS:
+        # A night moves the rate of a whole corpus by little.
+        return rate_words.signed(METRICS[key], number, digits=2)
+    return rate_words.with_sign(number, _level(key, abs(number)))
