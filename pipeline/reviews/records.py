@@ -66,10 +66,10 @@ class Card(Struct, kw_only=True, forbid_unknown_fields=True):
         self.context, self.resources = self._known(self.context, "context"), self._known(self.resources, "resources")
 
     @classmethod
-    def of_session(cls, session_id: str) -> Self:
+    def of_session(cls, session_id: str, job_type: str | None = None) -> Self:
         """A session's one cumulative card. It claims nothing, since no prompt or reply may be kept."""
-        blank = dict.fromkeys(["job_type", "task", "action", "result"])
-        return parse({"review_id": f"session-{session_id}", "session_id": session_id, **blank}, cls)
+        fields = {"review_id": f"session-{session_id}", "session_id": session_id, "job_type": job_type}
+        return parse(fields | dict.fromkeys(["task", "action", "result"]), cls)
 
     def _known(self, claims: Mapping[str, Any], field: str) -> dict[str, Any]:
         names = CONTEXT_NAMES if field == "context" else RESOURCE_NAMES

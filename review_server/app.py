@@ -1,0 +1,48 @@
+"""The web application: its routes, and how a refusal looks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.reviews.links import ConflictError, DeadLinkError, Links
+from agent_debrief.queries.review_evidence import Sessions
+from agent_debrief.review_server import ports
+from agent_debrief.review_server.forms import Forms
+from agent_debrief.review_server.guard import guarded
+from agent_debrief.review_server.rendering import render
+
+_STATUSES: dict[type[Exception], int] = {DeadLinkError: 404, ConflictError: 409, ClientDisconnect: 400}
+
+
+def create_app(sessions: Sessions, more_routes: Sequence[BaseRoute] = ()) -> ASGIApp:
+    def identity(request: Request) -> Response:
+        port = request.scope["server"][1]
+        return PlainTextResponse(ports.proof(Links(sessions.store), port, request.path_params["challenge"]))
+
+    routes = [
+        *Forms(sessions).routes(),
+        *more_routes,
+        Route("/identity/{challenge}", identity),
+        Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+    ]
+    refusals = dict.fromkeys([HTTPException, DebriefError, ClientDisconnect], _refuse)
+    return guarded(Starlette(routes=routes, exception_handlers=refusals))
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    status, reason = _STATUSES.get(type(error), 500), str(error)
+    if isinstance(error, HTTPException):
+        status, reason = error.status_code, error.detail
+    if reason == "Not Found":
+        reason = "There is no page at this address. The address of `debrief serve` changes each time it starts."
+    if request.method == "POST":
+        return JSONResponse({"error": reason}, status)
+    return render("refusal.html", status, reason=reason, is_dead_link=isinstance(error, DeadLinkError))

@@ -1,0 +1,75 @@
+"""A card's form, and what happens to the answer."""
+
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.reviews.ledger import Ledger
+from agent_debrief.pipeline.reviews.links import Links, Pending
+from agent_debrief.pipeline.reviews.records import Card, RatedCard, Review, parse
+from agent_debrief.queries.review_evidence import Evidence, Sessions
+from agent_debrief.review_server.rendering import render
+
+_MAX_BODY_BYTES = 8192
+_ANSWER_FIELDS = {"completion", "ratings", "gap_reasons"}
+
+
+class Forms:
+    def __init__(self, sessions: Sessions) -> None:
+        self._sessions, self._links, self._ledger = sessions, Links(sessions.store), Ledger(sessions.store)
+
+    def routes(self) -> list[BaseRoute]:
+        return [
+            Route("/review/{token}/", self._show),
+            Route("/review/{token}/api/submit", self._submit, methods=["POST"]),
+        ]
+
+    async def take_answer(self, request: Request, pending: Pending, token: str | None = None) -> Response:
+        answer = await _json_object(request)
+        if answer.keys() == {"skip"} and answer["skip"] is True:  # `==` would let 1 pass.
+            await run_in_threadpool(self._ledger.skip, pending.card, token)
+            return JSONResponse({"status": "skipped", "review_id": pending.card.review_id})
+        rated = _rated(pending.card, answer)
+        evidence = await run_in_threadpool(self._evidence, pending)
+        review = Review.of(rated, evidence.measurements if evidence else None)
+        saved = await run_in_threadpool(self._ledger.save, review, token)
+        return JSONResponse({"status": saved.status, "review_id": review.review_id})
+
+    def _show(self, request: Request) -> Response:
+        pending = self._links.follow(request.path_params["token"])
+        return render("review.html", card=pending.card, evidence=self._evidence(pending), saved=None)
+
+    async def _submit(self, request: Request) -> Response:
+        token = request.path_params["token"]
+        return await self.take_answer(request, await run_in_threadpool(self._links.follow, token), token)
+
+    def _evidence(self, pending: Pending) -> Evidence | None:
+        return self._sessions.evidence(pending.card.session_id, pending.transcript_path)
+
+
+def _rated(card: Card, answer: dict[str, object]) -> RatedCard:
+    # The person may name the job's type where the caller did not, and can change nothing else on the card.
+    if strange := answer.keys() - _ANSWER_FIELDS - (set() if card.job_type else {"job_type"}):
+        raise HTTPException(400, f'Unknown field {min(strange)[:80]!r}: send the answers, or exactly {{"skip": true}}.')
+    try:
+        return parse(msgspec.structs.asdict(card) | answer, RatedCard)
+    except DebriefError as error:
+        raise HTTPException(400, str(error)) from error
+
+
+async def _json_object(request: Request) -> dict[str, object]:
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "The body must be application/json.")
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _MAX_BODY_BYTES:
+            raise HTTPException(413, f"The body is longer than {_MAX_BODY_BYTES} bytes.")
+    try:
+        return msgspec.json.decode(body, type=dict[str, object])
+    except (ValueError, RecursionError) as error:
+        raise HTTPException(400, "The body is not a JSON object.") from error

@@ -1,0 +1,28 @@
+"""Fills the templates. Everything that goes into one is escaped."""
+
+from functools import cache
+from pathlib import Path
+
+import jinja2
+from starlette.responses import HTMLResponse
+
+from agent_debrief.pipeline.reviews import records
+from agent_debrief.reports import analysis_text, review_words, words
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(words=words, review_words=review_words, analysis_text=analysis_text, records=records)
+    templates.filters.update(plain=words.plain, spaced=review_words.spaced)
+    return templates
+
+
+def render(template: str, status: int = 200, **values: object) -> HTMLResponse:
+    return HTMLResponse(_templates().get_template(template).render({"home": None, **values}), status)

@@ -1,0 +1,238 @@
+"""`debrief reviews` and its subcommands."""
+
+import sys
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from agent_debrief.cli import demo, options
+from agent_debrief.cli.output import print_json, tell
+from agent_debrief.cli.workspace import Workspace
+from agent_debrief.pipeline import private_files
+from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.reviews import exchange
+from agent_debrief.pipeline.reviews.ledger import Ledger
+from agent_debrief.pipeline.reviews.links import LIFETIME_SECONDS, Pending
+from agent_debrief.pipeline.reviews.records import Card, Review
+from agent_debrief.queries import analysis, review_lists
+from agent_debrief.queries.scope import parse_moment
+from agent_debrief.reports import review_text
+from agent_debrief.reports.review_summary import summarize
+from agent_debrief.reports.terminal import Terminal
+from agent_debrief.reports.words import counted
+
+_ROWS = 20
+_job_type = click.option("--job-type", metavar="TYPE", help="Only this job type; `unknown` for those without one.")
+
+
+class _ListsByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_bare = not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names)
+        return super().parse_args(ctx, ["list", *args] if is_bare else args)
+
+
+@click.group(cls=_ListsByDefault)
+def reviews() -> None:
+    """Work with people's reviews of jobs. Without a command, lists them.
+
+    \b
+    Examples:
+      debrief reviews request 4f2a91c0
+      debrief reviews summary --demo
+    """
+
+
+@reviews.command("list")
+@_job_type
+@options.limit(_ROWS)
+@demo.option
+@options.listing
+@options.workspace
+def list_(workspace: Workspace, job_type: str | None, limit: int | None, as_json: bool, **flags: bool) -> None:
+    """List reviews, newest first.
+
+    \b
+    Example:
+      debrief reviews list --job-type bug_fix --since 30d
+    """
+    found = _covered(_ready(workspace, flags["demo"]), job_type)
+    shown = found[: (None if as_json else _ROWS) if limit is None else limit or None]
+    if as_json:
+        print_json(shown)
+    elif shown:
+        review_text.show_reviews(Terminal(), shown, workspace.settings.zone)
+    if not found:
+        _explain_emptiness(workspace, job_type)
+    elif len(shown) < len(found):
+        tell(f"There are {len(found) - len(shown):,} more; --limit 0 shows all.")
+
+
+@reviews.command()
+@_job_type
+@demo.option
+@options.listing
+@options.workspace
+def summary(workspace: Workspace, job_type: str | None, as_json: bool, **flags: bool) -> None:
+    """Set the ratings beside the sessions' measurements.
+
+    \b
+    Example:
+      debrief reviews summary --project storefront
+    """
+    with _ready(workspace, flags["demo"]).open() as database:
+        result = summarize(database, job_type)
+    if as_json:
+        print_json(result)
+    elif result.count:
+        review_text.show_review_summary(Terminal(), result)
+    if not result.count:
+        _explain_emptiness(workspace, job_type)
+
+
+@reviews.command()
+@click.argument("target", metavar="PATH_OR_ID")
+@click.option("--job-type", metavar="TYPE", help="Any short text, such as bug_fix.  [default: asked on the form]")
+@options.no_ingest
+@options.as_json
+@options.workspace
+def request(workspace: Workspace, target: str, job_type: str | None, as_json: bool) -> None:
+    """Print a link at which to review a session.
+
+    A background process serves it until it is used, or for 24 hours.
+
+    \b
+    Example:
+      debrief reviews request 4f2a91c0
+    """
+    from agent_debrief.review_server.keeper import lasting_link
+
+    if not analysis.is_path(target):
+        workspace.refresh()
+    session, *others = analysis.analyze([target], workspace.settings, workspace.store).sessions
+    if others:
+        raise DebriefError(f"{target} holds {len(others) + 1} sessions: give one transcript, or an id.")
+    card = Card.of_session(session.session_id, job_type)
+    link = lasting_link(workspace.store, Pending(card, session.session.path))
+    if as_json:
+        print_json({"review_id": card.review_id, "rating_url": link, "expires_in_seconds": LIFETIME_SECONDS})
+    else:
+        click.echo(link)
+
+
+@reviews.command()
+@click.argument("file", default="-", type=click.Path(dir_okay=False, allow_dash=True))
+@_job_type
+@demo.option
+@options.filters
+@options.no_ingest
+@options.workspace
+def export(workspace: Workspace, file: str, job_type: str | None, **flags: bool) -> None:
+    """Write reviews as JSON lines, to FILE or to stdout.
+
+    \b
+    Example:
+      debrief reviews export reviews.jsonl
+    """
+    found = _covered(_ready(workspace, flags["demo"]), job_type)
+    lines, path = exchange.to_lines(reversed(found)), Path(file).expanduser()
+    if file == "-":
+        sys.stdout.buffer.write(lines)
+    elif path.exists() and not _is_export(path):
+        raise DebriefError(f"Will not overwrite {path}, which is not an export of reviews.")
+    elif not path.parent.is_dir():
+        raise DebriefError(f"No such folder: {path.parent}")
+    else:
+        private_files.replace(path.resolve(), lines)
+        tell(f"Wrote {counted(len(found), 'review')} to {path}.")
+
+
+@reviews.command("import")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.File("rb"))
+@options.workspace
+def import_(workspace: Workspace, files: tuple[BinaryIO, ...]) -> None:
+    """Add the reviews in exports, all or none.
+
+    Also reads Agent Performance Review's reviews.jsonl. A review that is already here is passed over.
+
+    \b
+    Example:
+      debrief reviews import reviews.jsonl
+    """
+    found = [review for file in files for review in exchange.from_lines(file.read(), getattr(file, "name", "stdin"))]
+    new = Ledger(workspace.store).save_all(found)
+    click.echo(f"Imported {counted(new, 'review')}; {len(found) - new:,} already here.")
+
+
+@reviews.command()
+@click.argument("review_ids", nargs=-1, required=True, metavar="REVIEW_ID...")
+@options.workspace
+def delete(workspace: Workspace, review_ids: tuple[str, ...]) -> None:
+    """Delete reviews for good.
+
+    Their sessions can then be reviewed again.
+
+    \b
+    Example:
+      debrief reviews delete checkout-fix-2
+    """
+    click.echo(f"Deleted {counted(Ledger(workspace.store).delete(review_ids), 'review')}.")
+
+
+@reviews.command()
+@click.option("--older-than", required=True, metavar="WHEN", help="An age (90d) or a date (2026-01-31).")
+@click.option("--dry-run", is_flag=True, help="Only count them.")
+@options.zone
+@options.workspace
+def prune(workspace: Workspace, older_than: str, dry_run: bool) -> None:
+    """Delete old reviews for good.
+
+    \b
+    Example:
+      debrief reviews prune --older-than 90d
+    """
+    before, ledger = parse_moment(older_than, workspace.settings.zone), Ledger(workspace.store)
+    if dry_run:
+        click.echo(f"Would delete {counted(sum(each.recorded_at < before for each in ledger.reviews()), 'review')}.")
+    else:
+        click.echo(f"Deleted {counted(ledger.prune(before), 'review')}.")
+
+
+def with_demo(workspace: Workspace, is_demo: bool) -> Workspace:
+    if not is_demo:
+        return workspace
+    from agent_debrief.demo.reviews import write_reviews
+
+    workspace = demo.demo_workspace(workspace)
+    if not workspace.store.ledger_path.exists():
+        write_reviews(workspace.store, workspace.settings)
+    return workspace
+
+
+def _ready(workspace: Workspace, is_demo: bool) -> Workspace:
+    workspace = with_demo(workspace, is_demo)
+    if workspace.is_narrowed:  # A review holds its own figures; only the filters need the sessions.
+        workspace.refresh()
+    return workspace
+
+
+def _covered(workspace: Workspace, job_type: str | None) -> list[Review]:
+    ledger = Ledger(workspace.store)
+    if not workspace.is_narrowed and job_type is None:  # Reviews can be saved from a store whose tables are damaged.
+        return ledger.reviews()
+    with workspace.open() as database:
+        return review_lists.covered(database, ledger, job_type)
+
+
+def _is_export(path: Path) -> bool:
+    try:
+        return path.is_file() and exchange.from_lines(path.read_bytes(), str(path)) is not None
+    except DebriefError:
+        return False
+
+
+def _explain_emptiness(workspace: Workspace, job_type: str | None) -> None:
+    is_narrowed = workspace.is_narrowed or job_type
+    tell(
+        "No review matches these filters." if is_narrowed else "There is no review yet; `debrief serve` asks for some."
+    )

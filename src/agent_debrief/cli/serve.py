@@ -1,0 +1,61 @@
+"""`debrief serve`."""
+
+import signal
+import sys
+import time
+import webbrowser
+from contextlib import suppress
+
+import click
+
+from agent_debrief.cli import demo, options
+from agent_debrief.cli.output import tell
+from agent_debrief.cli.reviews import with_demo
+from agent_debrief.cli.workspace import Workspace
+from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.reviews.links import Links
+from agent_debrief.queries.review_evidence import Sessions
+from agent_debrief.review_server import ports
+from agent_debrief.review_server.app import create_app
+from agent_debrief.review_server.hosting import Host
+from agent_debrief.review_server.pages import Pages
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="The pages' port.  [default: a free one]"
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@demo.option
+@options.loop_rules
+@options.roots
+@options.filters
+@options.no_ingest
+@options.workspace
+def serve(workspace: Workspace, port: int, no_browser: bool, **flags: bool) -> None:
+    """Open local pages: the sessions that wait for a review, their evidence, and the history of reviews.
+
+    It listens on 127.0.0.1 alone, and also serves pending review links. The printed address holds a token: keep it
+    to yourself.
+
+    \b
+    Examples:
+      debrief serve --since 7d
+      debrief serve --demo
+    """
+    workspace = with_demo(workspace, flags["demo"])
+    workspace.refresh()
+    sessions = Sessions(workspace.store, workspace.settings, workspace.scope.roots, workspace.ingests)
+    links = Links(workspace.store)
+    links.ports()  # An unusable ledger is reported now, and not on each page.
+    pages = Pages(sessions, workspace.scope)
+    with Host(create_app(sessions, pages.routes()), links) as host, suppress(KeyboardInterrupt):
+        if (served := host.serve_on(port)) is None:
+            raise DebriefError(f"Cannot listen on port {port} of {ports.ADDRESS}; without --port, a free one is used.")
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        click.echo(address := ports.url(served, pages.home))
+        tell("Serving until Ctrl-C.")
+        if sys.stdout.isatty() and not no_browser:
+            webbrowser.open(address)
+        while True:
+            time.sleep(3600)
