@@ -1,0 +1,107 @@
+"""What the tools return. Every list is cut to a size that a model can afford to read, and says so."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from agent_debrief.queries.records import Finding, Loop, Session, Spend, ToolUse
+from agent_debrief.reports.review_summary import ReviewSummary
+
+T = TypeVar("T")
+
+
+class Budget:
+    """Cuts lists to the caller's limit, or else to a number of bytes, and counts what it leaves out."""
+
+    def __init__(self, limit: int | None = None) -> None:
+        self._limit = limit
+        self.left_out: dict[str, int] = {}
+
+    def fit(self, name: str, rows: Sequence[T], size: int) -> list[T]:
+        kept = self._limit or 0
+        while self._limit is None and kept < len(rows) and (size := size - len(msgspec.json.encode(rows[kept]))) >= 0:
+            kept += 1
+        if kept < len(rows):
+            self.left_out[name] = len(rows) - kept
+        return list(rows[:kept])
+
+
+class _Row(Struct):
+    session_id: str
+    transcript_id: str
+    role: str
+    project: str | None
+    ended_at: datetime | None
+
+
+class SessionRow(_Row):
+    problem_kinds: list[str]
+    runtime: str
+    tool_calls: int
+    failed_calls: int
+    ended_green: bool | None
+    cost_usd: float | None
+    path: str | None
+
+
+class CostRow(_Row):
+    cost_usd: float | None
+    cost_source: str | None
+    lines_added: int
+    lines_removed: int
+    cost_per_100_lines: float | None
+
+
+class SessionList(Struct):
+    result: list[SessionRow]
+    left_out: dict[str, int]
+    note: str | None
+
+
+class CostList(Struct):
+    total: Spend
+    result: list[CostRow]
+    left_out: dict[str, int]
+    note: str | None
+
+
+class SessionAnalysis(Struct):
+    findings: list[Finding]
+    session_id: str
+    loops: list[Loop]
+    tools: list[ToolUse]
+    session: Session
+    left_out: dict[str, int]
+    note: str | None
+
+
+class LoopList(Struct):
+    result: list[Loop]
+    session_id: str
+    left_out: dict[str, int]
+    note: str | None
+
+
+class RatingLink(Struct):
+    status: Literal["ready"]
+    review_id: str
+    rating_url: str
+    expires_in_seconds: int
+    scope: str
+    note: str | None
+
+
+class Recorded(Struct):
+    status: Literal["recorded", "already_recorded"]
+    review_id: str
+    recorded_at: datetime
+    ledger: str
+    scope: Literal["local"]
+    note: str | None
+
+
+class Summary(ReviewSummary, frozen=True, kw_only=True):
+    left_out: dict[str, int]
