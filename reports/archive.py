@@ -3,6 +3,7 @@
 import io
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from datetime import date
 from pathlib import Path
 
 import filelock
@@ -110,7 +111,8 @@ def _with_movement(day: Path, counted: Counted) -> Counted:
         entry = _entry(earlier)
         if entry and entry.edition.series == report.edition.series:
             with suppress(*_UNREADABLE):
-                moved = movement.between(entry.edition, _read_rows(earlier)[0], report.edition.rules, facts)
+                since, before = date.fromisoformat(earlier.name), _read_rows(earlier)[0]
+                moved = movement.between(since, entry.edition.rules, before, report.edition.rules, facts)
                 return counted._replace(report=replace(report, movement=moved))
     return counted._replace(report=replace(report, movement=None))
 

@@ -18,7 +18,7 @@ def sums_of(metric: Metric) -> pl.Expr:
     terms = (counts, x > 0, y, x, y * y, x * y, x * x, x**4)
     sessions, weighted, *powers = (term.sum() for term in terms)
     fields = zip(Sums._fields, (sessions, weighted, partial, *powers), strict=True)
-    return pl.struct(**dict(fields)).alias(metric.key)
+    return pl.struct(total.alias(name) for name, total in fields).alias(metric.key)
 
 
 def rate(metric: Metric, sums: Sums, difference: Difference | None = None) -> Rate:

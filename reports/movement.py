@@ -1,11 +1,13 @@
 """What moved the numbers between two reports: sessions that were added, grew, were removed or were judged anew."""
 
+from datetime import date
+
 import msgspec
 import polars as pl
 
 from agent_debrief.reports.estimates import tidy
 from agent_debrief.reports.metrics import METRICS
-from agent_debrief.reports.report_records import CAUSES, Edition, Move, Movement, Rules
+from agent_debrief.reports.report_records import CAUSES, Move, Movement, Rules
 
 _TOTALS = ("sessions", "tool_calls", "cost_usd")
 _JUDGED = [column for metric in METRICS.values() for column in (metric.numerator, metric.denominator)]
@@ -13,8 +15,8 @@ _SUMMED = list(dict.fromkeys([*_TOTALS, *_JUDGED]))
 _ACTIVITY = ["tool_calls", "tokens"]
 
 
-def between(earlier: Edition, before: pl.DataFrame, rules: Rules, after: pl.DataFrame) -> Movement:
-    changed = [name for name, value in msgspec.structs.asdict(rules).items() if value != getattr(earlier.rules, name)]
+def between(since: date, old_rules: Rules, before: pl.DataFrame, rules: Rules, after: pl.DataFrame) -> Movement:
+    changed = [name for name, value in msgspec.structs.asdict(rules).items() if value != getattr(old_rules, name)]
     old, new = (
         facts.with_columns(sessions=1).select("session_id", *dict.fromkeys([*_SUMMED, *_ACTIVITY, "ended_us"]))
         for facts in (before, after)
@@ -36,7 +38,7 @@ def between(earlier: Edition, before: pl.DataFrame, rules: Rules, after: pl.Data
         # A cause moves a ratio by what it adds beyond the old rate. These parts add up exactly, in any order.
         parts = {c: (metric.scale * shift[c][y] - (was or 0) * shift[c][x]) / (end[x] or 1) for c in CAUSES}
         figures[key] = _move(was, now, parts)
-    return Movement(earlier.date, changed, {cause: shift[cause]["len"] for cause in CAUSES}, figures)
+    return Movement(since, changed, {cause: shift[cause]["len"] for cause in CAUSES}, figures)
 
 
 def _cause(changed_rules: list[str]) -> pl.Expr:

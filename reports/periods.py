@@ -42,8 +42,8 @@ class Period(NamedTuple):
         return cls(end - timedelta(days=RECENT_DAYS), end)
 
     def baseline(self) -> "Period":
-        if self.start is None:
-            raise DebriefError("A period with no start has nothing before it: give --against.")
+        if self.start is None or self.start.year == 1:
+            raise DebriefError("Nothing comes before that period: give --against.")
         return Period(self.start - timedelta(days=BASELINE_DAYS), self.start)
 
     @property

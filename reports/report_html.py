@@ -23,6 +23,12 @@ def render_index(entries: Mapping[str, IndexEntry | None]) -> str:
     return _templates().get_template("index.html").render(entries=entries)
 
 
+def compile_templates() -> None:
+    """Does ahead of time what the first page would."""
+    for name in _templates().list_templates():
+        _templates().get_template(name)
+
+
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(

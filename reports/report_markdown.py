@@ -27,7 +27,7 @@ def _opening(report: Report) -> Iterator[str]:
         sides = [f"{_estimate(metric, rate)}; {rate_words.sample(metric, rate)}" for rate in (old, new)]
         change = f"{rate_words.change(metric, new)} ({rate_words.change_interval(metric, new)})"
         rows.append([metric.name, rate_words.verdict(new), *sides, change])
-    yield table(["Rate (95% interval)", "Verdict", "Before", "Now", "Change"], rows)
+    yield table(["Rate (95% interval)", "Verdict", "Baseline", "Recent", "Change"], rows, figures=False)
     yield "\n".join(f"- {text(lead)}" for lead in report_words.leads(report))
     yield CAVEAT
 
@@ -53,8 +53,7 @@ def _sessions(report: Report) -> Iterator[str]:
 
 def _breakdowns(report: Report) -> Iterator[str]:
     for by, comparison in report.rates.by.items():
-        is_trend = by == "week"
-        groups = comparison.groups[-report_words.TREND_WEEKS :] if is_trend else report_words.shown_groups(comparison)
+        groups = report_words.shown_weeks(report) if by == "week" else report_words.shown_groups(comparison)
         yield f"## By {rate_words.grouping(by)}"
         yield rate_words.against(by) + report_words.left_out(len(comparison.groups), len(groups))
         yield _groups(comparison, groups)

@@ -112,6 +112,12 @@ def shown_groups(comparison: Comparison) -> list[Group]:
     return [group for group in comparison.groups if group in largest or any(map(group.judged, clear))]
 
 
+def shown_weeks(report: Report) -> list[Group]:
+    """The last half year's. A week that a wrong clock put in the future would push the real ones off the chart."""
+    past = [week for week in report.rates.by["week"].groups if week.name and week.name <= str(report.edition.date)]
+    return past[-TREND_WEEKS:]
+
+
 def shown_tools(report: Report) -> list[ToolRate]:
     return report.rates.tools[:_ROWS_SHOWN]
 
@@ -124,7 +130,7 @@ def causes(movement: Movement) -> str:
     added, grew, removed, rejudged = (movement.sessions[cause] for cause in CAUSES)
     rules = f" Changed: {', '.join(movement.changed_rules).replace('_', ' ')}." if movement.changed_rules else ""
     return (
-        f"Since the report of {movement.since}: {words.counted(added, 'session')} added, {grew:,} grew,"
+        f"Over all sessions, since the report of {movement.since}: {added:,} added, {grew:,} grew,"
         f" {removed:,} removed, {rejudged:,} rejudged by new rules or prices.{rules}"
     )
 

@@ -35,7 +35,7 @@ def _show_change(terminal: Terminal, report: Report) -> None:
         old, new = baseline.rates[key], latest.rates[key]
         figures = [rate_words.value(metric, old), rate_words.value(metric, new), rate_words.interval(metric, new)]
         rows.append([metric.name, *figures, f"{new.sessions:,}", verdict_cell(new)])
-    terminal.table(["~", "Before>", "Now>", "95% interval>", "Sessions>", "Verdict"], rows, indent=2)
+    terminal.table(["~", "Baseline>", "Recent>", "95% interval>", "Sessions>", "Verdict"], rows)
     for lead in report_words.leads(report):
         terminal.line(lead)
     terminal.line(CAVEAT, style="dim")

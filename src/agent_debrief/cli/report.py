@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from agent_debrief.cli import demo, options
 from agent_debrief.cli.app import EXIT_GATE
 from agent_debrief.cli.output import print_json, tell
 from agent_debrief.cli.workspace import Workspace
-from agent_debrief.pipeline.discovery import default_roots, refuse_writing_under
+from agent_debrief.pipeline.discovery import refuse_writing_under, runtime_roots
 from agent_debrief.pipeline.errors import DebriefError
 from agent_debrief.pipeline.pseudonyms import Pseudonyms
 from agent_debrief.pipeline.settings import load_settings
@@ -50,10 +51,8 @@ def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, 
       debrief report --anonymize --out ./shared
       debrief report --project storefront --fail-on-regression
     """
-    from agent_debrief.reports import anonymizing, archive, dated_report
-
     synthetic, scope = flags["demo"], _coverage(workspace)
-    folder = None if out is None else _named_folder(workspace, out, is_nightly=not (synthetic or anonymize))
+    folder = None if out is None else _named_folder(workspace, out, synthetic=synthetic, anonymize=anonymize)
     if synthetic:
         from agent_debrief.demo.reviews import write_reviews
 
@@ -63,7 +62,11 @@ def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, 
         folder = workspace.store.reports_path / ("anonymized" if anonymize else "")
     workspace.refresh(wait=True)
     manifest = workspace.store.manifest()
-    with workspace.open() as database:
+    with _loading_renderers() as loaded, workspace.open() as database:
+        database.prepare(["steps.scorecards"])
+        loaded.result()
+        from agent_debrief.reports import anonymizing, archive, dated_report
+
         counted = dated_report.build(database, scope, synthetic=synthetic)
     if anonymize:
         counted = anonymizing.anonymized(counted, Pseudonyms(manifest.salt))
@@ -86,6 +89,20 @@ def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, 
         _gate(result)
 
 
+@contextmanager
+def _loading_renderers() -> Iterator[Future[None]]:
+    """Polars and the templates take half a second to load, which fits into the wait for DuckDB."""
+    import agent_debrief.queries.database  # noqa: F401 - first, so that two threads never import the same module.
+
+    def load() -> None:
+        from agent_debrief.reports import archive, report_html  # noqa: F401
+
+        report_html.compile_templates()
+
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(load)
+
+
 def _coverage(workspace: Workspace) -> Coverage:
     typed, scope = click.get_current_context().params, workspace.scope
     return Coverage(tuple(sorted(map(str, scope.roots))), typed["since"], typed["until"], scope.project, scope.runtime)
@@ -98,14 +115,17 @@ def _is_whole(workspace: Workspace) -> bool:
     return has_usual_rules and not workspace.is_narrowed
 
 
-def _named_folder(workspace: Workspace, out: str, *, is_nightly: bool) -> Path:
+def _named_folder(workspace: Workspace, out: str, *, synthetic: bool, anonymize: bool) -> Path:
     if not out:
         raise DebriefError("--out needs a folder's name.")
     folder = Path(os.path.expanduser(out)).resolve()
     if folder.exists() and not folder.is_dir():
         raise DebriefError(f"--out needs a folder, and {folder} is a file.")
-    refuse_writing_under([*workspace.scope.roots, *default_roots(workspace.settings)], folder)
-    if folder == workspace.store.reports_path.resolve() and not (is_nightly and _is_whole(workspace)):
+    configured = (Path(root).expanduser().resolve() for root in workspace.settings.roots)
+    refuse_writing_under([*workspace.scope.roots, *configured, *runtime_roots()], folder)
+    if synthetic and folder.is_relative_to(workspace.store.path.resolve()):
+        raise DebriefError(f"The demo writes nothing into the store at {workspace.store.path}.")
+    if folder == workspace.store.reports_path.resolve() and (anonymize or not _is_whole(workspace)):
         raise DebriefError(f"{folder} is for the nightly report of the whole store: give --out another folder.")
     return folder
 

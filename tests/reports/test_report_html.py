@@ -1,0 +1,110 @@
+import json
+import shutil
+from datetime import date, timedelta
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from agent_debrief.demo.claude_code import ClaudeCodeBuilder
+from agent_debrief.reports import charts
+from agent_debrief.reports.metrics import METRICS, Group, Rate
+from agent_debrief.reports.report_records import Stretch
+
+MARKUP = '<img src=x onerror="document.title=1"><b>'
+FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with sync_playwright() as playwright:
+        flags = [*FLAGS, "--disable-component-update", "--disable-sync"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(chromium):
+    page = chromium.new_page()
+    yield page
+    page.close()
+
+
+def test_the_page_works_offline_in_light_and_dark_on_a_phone_and_on_paper(cli, corpus, page, tmp_path):
+    printed = cli("report", corpus, "--out", tmp_path / "out").stdout
+    [day] = (tmp_path / "out").glob("2*")
+    requests, complaints = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.goto((tmp_path / "out" / "index.html").as_uri())
+    page.get_by_role("link", name=day.name).click()
+    page.wait_for_selector("#sessions")
+    assert (len(requests), complaints) == (2, [])
+
+    report = json.loads((day / "report.json").read_text())
+    failure_rate = f"{report['rates']['recent']['groups'][1]['rates']['failure_rate']['value']:.1%}"
+    assert page.inner_text("#failure_rate .figure b") == failure_rate
+    for text in (printed, (day / "report.md").read_text()):
+        assert failure_rate in text
+        assert page.inner_text("h1") in text
+    assert page.locator(".trend svg").count() == 4
+    assert page.locator("#by-project, #by-model, #by-runtime, #by-tool").count() == 4
+    worst = report["worst_sessions"][0]["session"]
+    assert page.locator(".session").first.locator("rect:not(.loop)").count() == worst["tool_calls"]
+
+    def background(**media):
+        page.emulate_media(**media)
+        return int(page.evaluate("getComputedStyle(document.body).backgroundColor")[4:].partition(",")[0])
+
+    assert background(color_scheme="dark") < 40 < 230 < background(color_scheme="light")
+    assert background(color_scheme="dark", media="print") == 255
+    page.emulate_media(media="screen")
+    for width in (320, 390, 768):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_a_transcripts_text_stays_text(cli, root, store, page):
+    builder = ClaudeCodeBuilder(root, cwd=f"/work/{MARKUP}", model="long" * 20)
+    builder.prompt()
+    for _ in range(3):
+        builder.edit(MARKUP, fails=True)
+    builder.save()
+    cli("report")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(next(store.rglob("report.html")).as_uri())
+    assert page.locator("img, script, [onerror]").count() == 0
+    for part in ("#by-project", ".session h3", ".session li"):
+        assert MARKUP in page.inner_text(part)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert "<" not in next(store.rglob("report.md")).read_text()
+
+
+def weeks(*values):
+    """A value, and its number of sessions, for each week; None for a week with no session."""
+    return [
+        Group(str(date(2026, 1, 5) + timedelta(weeks=number)), 1, None, {"loop_rate": rate(*each)})
+        for number, each in enumerate(values)
+        if each
+    ]
+
+
+def rate(value, sessions):
+    return Rate(value, value and value / 2, value and min(value * 2, 1), 1, sessions, sessions, False)
+
+
+def test_a_week_without_a_rate_is_a_gap():
+    trend = charts.trend(METRICS["loop_rate"], weeks((0.1, 20), (0.2, 20), None, (0.1, 20), (None, 0)))
+    assert [(point.x, point.y) for point in trend.points] == [(10, 75), (30, 50), (70, 75)]
+    assert [(start.x, end.x) for start, end in trend.lines] == [(10, 30)]
+
+
+def test_one_thin_week_does_not_flatten_the_others():
+    trend = charts.trend(METRICS["loop_rate"], weeks(*[(0.05, 50)] * 30, (1.0, 1)))
+    assert [label for _, label in trend.levels] == ["0%", "5%", "10%"]
+    assert [point.is_cut for point in trend.points] == [False] * 25 + [True]
+
+
+def test_a_long_timeline_draws_stretches_with_the_rare_marks_on_top():
+    blocks = charts.timeline([Stretch("other", False, 500), Stretch("red", True, 4), Stretch("edit", False, 496)])
+    assert blocks == [("loop", 50, 0.4), ("other", 0, 50), ("edit", 50.4, 49.6), ("red", 50, 0.4)]
