@@ -74,7 +74,8 @@ class Rate(Struct, frozen=True):
 
     @property
     def is_thin(self) -> bool:
-        return self.sessions < FEWEST_SESSIONS or self.low is None
+        """Whether pages grey it out: it has few sessions, or an interval that spans two orders of magnitude."""
+        return self.sessions < FEWEST_SESSIONS or self.low is None or (self.high or 0) > 100 * self.low > 0
 
 
 class Group(Struct, frozen=True):

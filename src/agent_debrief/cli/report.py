@@ -92,7 +92,7 @@ def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, 
 @contextmanager
 def _loading_renderers() -> Iterator[Future[None]]:
     """Polars and the templates take half a second to load, which fits into the wait for DuckDB."""
-    import agent_debrief.queries.database  # noqa: F401 - first, so that two threads never import the same module.
+    import agent_debrief.queries.database  # noqa: F401 - both threads need it.
 
     def load() -> None:
         from agent_debrief.reports import archive, report_html  # noqa: F401
