@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from agent_debrief.pipeline.shell.syntax import Step, parse
+from agent_debrief.pipeline.shell.syntax import MAX_STEPS, Step, parse
 
 
 class Launcher(NamedTuple):
@@ -75,7 +75,7 @@ def steps_of(command: str, depth: int = 0) -> list[Step]:
             steps += inner
         else:
             steps.append(step)
-    return steps
+    return steps if len(steps) <= MAX_STEPS else [*steps[: MAX_STEPS - 1], Step([], [], "?")]
 
 
 def inline_script(words: list[str]) -> str | None:

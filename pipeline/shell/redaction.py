@@ -75,7 +75,7 @@ def redact(command: str) -> str:
             step.append(unquote(word).rpartition("/")[2] if not step else unquote(word))
             if text != HIDDEN or shown[-1:] != [HIDDEN]:
                 shown.append(text)
-        if len(shown) > MAX_CHARACTERS:
+        if max(len(shown), len(step)) > MAX_CHARACTERS:
             break
     line = " ".join(shown).replace(" ;", ";").removesuffix(";")
     return line if len(line) <= MAX_CHARACTERS else line[: MAX_CHARACTERS - 1] + HIDDEN

@@ -138,7 +138,7 @@ RUNNERS = {
     ),
     "gradle": Runner(
         {"gradle gradlew": r"(?:.* )?(?:\S*:)?(?:test\w*|(?!compile|assemble)\w+Tests?|check|build)"},
-        passed=r"> Task \S*:test\w*\b(?! NO-SOURCE| SKIPPED)(?s:.{0,20000}?)\nBUILD SUCCESSFUL",
+        passed=r"> Task \S*:test\w*\b(?! NO-SOURCE| SKIPPED)(?s:.{0,3000}?)\nBUILD SUCCESSFUL",
         failed=rf"\d+ tests? completed, {_SOME} failed|> Task \S*:test\w* FAILED",
         broken=r"BUILD FAILED|FAILURE: Build failed",
         empty=r"> No tests found for given includes",

@@ -13,8 +13,11 @@ from msgspec import Struct
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
+# Far beyond what agents write. Past these, the time that some rules take would grow with the square of the size.
 MAX_PARSED_CHARACTERS = 20_000
+MAX_STEPS = 500
 _MAX_HEREDOCS = 100
+_MAX_UNCLOSED_HEREDOCS = 5
 
 _QUOTES = r"""\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?"""
 TOKEN = re.compile(
@@ -23,6 +26,7 @@ TOKEN = re.compile(
       | (?P<redirect>\d?+(?:&>>?|>>?[&|]?|<<<|<<-?|<[&>]?))
       | (?P<operator>&&|\|[|&]?|[;&\n()])
       | (?P<word>(?:[^\s'"\\;&|<>()]++|{_QUOTES})++)
+      | \\?\Z
     )""",
     re.VERBOSE | re.DOTALL,
 )
@@ -58,7 +62,7 @@ def parse(command: str) -> list[Step]:
     if "<<" in command:
         # What is left of the usual way to pass a commit message would only send the line to the parser.
         command = without_heredocs(command).replace("$(cat \n)", "")
-    if len(command) > MAX_PARSED_CHARACTERS:
+    if len(command) > MAX_PARSED_CHARACTERS or command.count("<<") > _MAX_HEREDOCS:
         return _split(command[:MAX_PARSED_CHARACTERS])[0]
     steps, nests = _split(command)
     parsed = _parse_tree(command) if nests else None
@@ -67,16 +71,16 @@ def parse(command: str) -> list[Step]:
 
 def without_heredocs(command: str, replacement: str = "") -> str:
     """The command with each closed heredoc's body removed, and its opening `<<EOF` replaced."""
-    position = 0
+    position = unclosed = 0
     for _ in range(_MAX_HEREDOCS):
         opening = HEREDOC.search(command, position)
-        if not opening or (body := command.find("\n", opening.end())) < 0:
+        if not opening or unclosed > _MAX_UNCLOSED_HEREDOCS or (body := command.find("\n", opening.end())) < 0:
             break
         if end := _heredoc_end(command, opening[1] or opening[2] or opening[3], body):
             command = command[: opening.start()] + replacement + command[opening.end() : body] + command[end:]
             position = opening.start() + len(replacement)
         else:
-            position = opening.end()
+            position, unclosed = opening.end(), unclosed + 1
     return command
 
 

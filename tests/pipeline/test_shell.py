@@ -159,6 +159,10 @@ def test_a_verdict_is_found_anywhere_in_long_output():
     assert judge("pytest | cat", "noise\n" * 5000 + RED + "\nnoise" * 5000) == "failed"
 
 
+def test_a_line_that_is_too_long_to_follow_does_not_pass_on_its_exit_status():
+    assert judge("pytest > log && " + "true && " * 600 + "false || true") == "unknown"
+
+
 def test_users_can_name_their_own_test_commands():
     assert judge("./ci/check --fast", "", 1, ("ci/check",)) == "failed"
     assert judge("./ci/checkout", "", 1, ("ci/check",)) is None
