@@ -79,12 +79,13 @@ def _merge_calls(first: Reading, second: Reading) -> list[Call]:
     for call in second.calls:
         if call.action and (twin := calls.get((call.call_id, call.origin))) and twin.action:
             actions[call.action] = twin.action
+    places = {(call.line_number, call.called_at) for call in first.calls}
     unused = count(max((call.action or 0 for call in first.calls), default=0) + 1)
     for call in second.calls:
         key = call.call_id, call.origin
         twin = calls.get(key)
-        if twin is None and call.provisional and _authority(first) > _authority(second):
-            continue
+        if twin is None and call.provisional and (call.line_number, call.called_at) in places:
+            continue  # The fuller reading knows better what that script ran.
         if call.action:
             call.action = actions.get(call.action) or actions.setdefault(call.action, next(unused))
         if twin is None:

@@ -229,9 +229,9 @@ class Calls:
                 self._unclaimed = [other for other in self._unclaimed if other is not entry or stopped]
             elif entry.call.category == "shell" and not (self.has_items and failed):
                 self._settle(entry, shown)
-            elif self.has_items and (failed or entry.call.category == "edit"):
+            elif self.has_items and failed:
                 self._never_ran.append(entry.call)
-            elif not failed:
+            elif not failed and not (self.has_items and entry.call.category == "edit"):
                 self._settle(entry, Result("ok"))
 
     def _claim(self, item_id: str, tool: str, item: Payload, line: int, at: int | None) -> _Entry:
