@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 # One row per call or request: cheaper to work out on each use than to copy. All others are computed once.
 _ROW_LEVEL = {"steps.own_calls", "steps.own_requests", "tool_calls", "requests"}
+_WORTH_OPTIMIZING_ROWS = 5000  # With fewer, optimizing our queries takes longer than running them.
 _UNFILTERED = {"steps.agents", "steps.copies"}
 _LOADED = [name for name in TABLES if name != "forgotten"]
 _PRICE_COLUMNS = dict.fromkeys(["input", "output", "cache_read", "cache_write", "cache_write_1h"], "DOUBLE")
@@ -86,6 +87,7 @@ class Database:
         from agent_debrief.pipeline.batches import models_in
 
         database = cls(settings, scope, store, keep_inherited=True)
+        database._plan_for(sum(map(len, batch.values())))
         for name in _LOADED:
             database.connection.from_arrow(batch[name]).create(f"stored.{name}")
         database._models = models_in(batch)
@@ -155,12 +157,17 @@ class Database:
             self.prices = prices.covering(self.prices, self._models)
         return self.prices
 
+    def _plan_for(self, rows: int) -> None:
+        if rows < _WORTH_OPTIMIZING_ROWS:
+            self.connection.execute("PRAGMA disable_optimizer")
+
     def _set(self, **variables: tuple[object, str]) -> None:
         for name, (value, sql_type) in variables.items():
             self.connection.execute(f"SET VARIABLE {name} = ?::{sql_type}", [value])
 
     def _load(self, store: Store, manifest: Manifest) -> None:
         self.prices = manifest.prices
+        self._plan_for(sum(part.rows for parts in manifest.tables.values() for part in parts))
         for name in _LOADED:
             create = f"CREATE OR REPLACE TABLE stored.{name}"
             # A path is a glob pattern to DuckDB, and a folder named `a=7` would become a column.

@@ -21,7 +21,7 @@ def run(database: Database, query: str, seconds: float = SECONDS, megabytes: int
         # Every table is in memory by now, so no path has to stay open to the query.
         connection.execute(f"SET memory_limit = '{int(megabytes)}MiB'")
         connection.execute("SET python_enable_replacements = false; SET enable_external_access = false")
-        connection.execute("SET lock_configuration = true")
+        connection.execute("PRAGMA enable_optimizer; SET lock_configuration = true")
         timer.start()
         # `query` takes a single SELECT. Holding its result in a table puts that under the limits too.
         connection.execute("CREATE TABLE steps.answer AS FROM query(?)", [query])

@@ -1,5 +1,6 @@
 """The pieces that terminal output is made of. Text is never read as markup, and nothing is cut in a pipe."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -16,9 +17,14 @@ _PIPE_WIDTH = 100_000
 class Terminal:
     def __init__(self) -> None:
         self._console = Console(
-            markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH
+            markup=False, emoji=False, highlight=False, width=_PIPE_WIDTH if self.is_piped else None
         )
         self._is_blank = True
+
+    @property
+    def is_piped(self) -> bool:
+        """Setting COLUMNS asks for a width even there."""
+        return not sys.stdout.isatty() and "COLUMNS" not in os.environ
 
     @property
     def is_narrow(self) -> bool:

@@ -27,11 +27,16 @@ def home(tmp_path, monkeypatch):
     home, scratch = tmp_path / "home", tmp_path / "scratch"
     home.mkdir()
     scratch.mkdir()
-    for name in [name for name in os.environ if name.startswith(("CLAUDE", "CODEX", "DEBRIEF", "XDG_", "FORCE_COLOR"))]:
+    for name in [
+        name
+        for name in os.environ
+        if name.startswith(("CLAUDE", "CODEX", "DEBRIEF", "XDG_", "FORCE_COLOR", "NO_COLOR", "COLUMNS"))
+    ]:
         monkeypatch.delenv(name)
     for name, value in {"HOME": home, "USERPROFILE": home, "DEBRIEF_STORE": tmp_path / "store", "TZ": "UTC"}.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.setenv("DEBRIEF_TRACEBACK", "1")
+    monkeypatch.setenv("TMPDIR", str(scratch))
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     return home
 

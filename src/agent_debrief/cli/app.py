@@ -1,5 +1,6 @@
 """The group of commands. Each is imported only when it runs, and every failure ends as one sentence."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -92,4 +93,5 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # An emoji in a path must not crash a cp1252 console.
+    gc.set_threshold(100_000)  # Imports and readers make many objects and next to no cycles.
     debrief(prog_name="debrief")
