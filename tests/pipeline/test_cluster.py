@@ -1,0 +1,56 @@
+"""`ingest --scheduler` on a loopback Dask cluster."""
+
+import sys
+
+import distributed
+import pytest
+
+import agent_debrief
+from agent_debrief.pipeline.ingest import ingest
+from agent_debrief.pipeline.settings import Settings
+from agent_debrief.pipeline.store.layout import Store
+
+
+class DiesOnce(distributed.WorkerPlugin):
+    """Ends the first worker that finishes a chunk, before it can hand it over."""
+
+    def __init__(self, mark):
+        self.mark = mark
+
+    def transition(self, key, start, finish, **_):
+        import os
+
+        if finish == "memory" and not os.path.exists(self.mark):
+            open(self.mark, "x").close()
+            os._exit(1)
+
+
+def test_a_cluster_gives_the_same_store_and_survives_a_lost_worker(corpus, tmp_path):
+    import cloudpickle
+
+    cloudpickle.register_pickle_by_value(sys.modules[__name__])
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(tmp_path / "dask")}
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        cluster.get_client() as client,
+    ):
+        client.register_plugin(DiesOnce(str(tmp_path / "died")))
+        ingest(Store(tmp_path / "cluster"), Settings(), [corpus], scheduler=cluster.scheduler_address)
+    agent_debrief.ingest(corpus, store=tmp_path / "local")
+
+    assert (tmp_path / "died").exists()
+    for view in ("transcripts", "tool_calls", "requests", "findings"):
+        on_cluster, local = (
+            agent_debrief.sql(f"FROM {view} ORDER BY ALL", store=tmp_path / name) for name in ("cluster", "local")
+        )
+        assert on_cluster.height > 0
+        assert on_cluster.equals(local)
+
+
+@pytest.mark.parametrize(
+    ("installed", "message"), [(False, "`cluster` extra"), (True, "The cluster at nonsense://x failed")]
+)
+def test_a_missing_extra_or_cluster_is_explained(corpus, cli, monkeypatch, installed, message):
+    if not installed:
+        monkeypatch.setitem(sys.modules, "distributed", None)
+    assert message in cli("ingest", corpus, "--scheduler", "nonsense://x", code=2).stderr
