@@ -10,7 +10,7 @@ from agent_debrief.reports.words import counted, plain
 
 @click.command()
 @options.roots
-@click.option("--workers", type=click.IntRange(1, 1024), metavar="N", help="Worker processes.  [default: one a core]")
+@click.option("--workers", type=options.Whole(1, 1024), metavar="N", help="Worker processes.  [default: one a core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Read on this Dask cluster, whose workers see the same files.")
 @click.option("--rebuild", is_flag=True, help="Read every file again. Rows whose file is gone are kept.")
 @options.as_json

@@ -16,6 +16,18 @@ Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 
 
+class Whole(click.ParamType):
+    """A whole number in a range. Unlike click's own, it keeps the range out of `--help`."""
+
+    name = "integer"
+
+    def __init__(self, low: int, high: int) -> None:
+        self._range = click.IntRange(low, high)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return self._range.convert(value, param, ctx)
+
+
 def _all_of(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda inner, decorate: decorate(inner), reversed(decorators), command)
 
@@ -34,7 +46,7 @@ filters = _all_of(
 loop_rules = _all_of(
     click.option(
         "--loop-threshold",
-        type=click.IntRange(2, MAX_LOOP_THRESHOLD),
+        type=Whole(2, MAX_LOOP_THRESHOLD),
         metavar="N",
         help="Repeats that make a loop.  [default: 3]",
     ),
@@ -45,7 +57,7 @@ listing = _all_of(roots, filters, no_ingest, as_json)
 
 def limit(default: int) -> Decorator:
     text = f"At most this many rows; 0 for all.  [default: {default}, or all with --json]"
-    return click.option("--limit", type=click.IntRange(0, 2**62), metavar="N", help=text)
+    return click.option("--limit", type=Whole(0, 10**9), metavar="N", help=text)
 
 
 def workspace(command: Command) -> Command:

@@ -34,7 +34,7 @@ _TABLE_ROWS = 200
 )
 @click.option(
     "--memory",
-    type=click.IntRange(64, 2**24),
+    type=options.Whole(64, 2**24),
     default=sandbox.MEGABYTES,
     metavar="MB",
     help="The memory limit.  [default: 2048]",
