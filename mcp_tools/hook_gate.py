@@ -14,8 +14,8 @@ SHELLS = ("Bash", "PowerShell")
 
 # A piped test run exits 0 however it went. A test holds these signs against every red pattern in the runners' table.
 _MAY_BE_RED = (
-    r"(?<!\b0 )(?:fail(?!\w*: +0\b)|error(?!s?: +0\b))|invalid|not (?:ok|found|recognized)|no module|cannot find"
-    r"|updates to|\.test\]|\*\* \(|✘|\d\) |e {3}|[fe][.sxfe]* +\[ *\d+%"
+    r"(?<![,;|] 0 )(?:fail(?!\w+: +0\b)|error(?!s: +0\b))|err[_!]|invalid|not (?:ok|found|recognized)|no module"
+    r"|cannot find|no rule|updates to|\.test\]|\*\* \(|✘|\d\) |e {3}|[fe][.sxfe]* +\[ *\d+%"
 )
 _COLOUR = r"\x1b\[[0-9;?]*[ -/]*[@-~]"
 _WORDS_COMPARED = 12
@@ -31,7 +31,7 @@ class Suspect:
 
 
 def suspect_in(event: dict[str, object]) -> Suspect | None:
-    given, call_id = event["tool_input"], str(event["tool_use_id"])
+    given, call_id = event["tool_input"], event["tool_use_id"]
     if not isinstance(given, dict) or event.get("is_interrupt"):
         return None
     is_shell = event["tool_name"] in SHELLS
@@ -44,7 +44,7 @@ def suspect_in(event: dict[str, object]) -> Suspect | None:
     texts = [given["command"]] if is_shell else [value for value in given.values() if isinstance(value, str)]
     words = sorted({*re.findall(r"[A-Za-z0-9_.-]+", " ".join(texts))}, key=len, reverse=True)[:_WORDS_COMPARED]
     needles = [text.encode() for text in ('"tool_use"', f'"{event["tool_name"]}"', *words)]
-    attempts, is_in_file, own_id = 1, False, call_id.encode()
+    attempts, is_in_file, own_id = 1, False, f'"{call_id}"'.encode()
     with open(path, "rb", buffering=2**18) as file:
         for line in file:
             if needles[0] in line:

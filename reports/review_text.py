@@ -34,7 +34,7 @@ def show_review_summary(terminal: Terminal, summary: ReviewSummary) -> None:
     terminal.heading("Ratings")
     terminal.table(
         ["Job type~", "Done>", *(f"{header.replace(' ', chr(10))}>" for header in review_words.RATING_HEADERS)],
-        ([name, words.share(each.completed, each.count), *review_words.rating_cells(each)] for name, each in groups),
+        ([name, *review_words.rating_row(each)] for name, each in groups),
         indent=2,
     )
     terminal.heading("Their sessions, as measured when reviewed")
@@ -43,7 +43,7 @@ def show_review_summary(terminal: Terminal, summary: ReviewSummary) -> None:
         return
     terminal.table(
         ["Job type~", *(f"{header}>" for header in review_words.MEASURED_HEADERS)],
-        ([name, *review_words.measured_cells(each.measured)] for name, each in groups),
+        ([name, *review_words.measured_row(each)] for name, each in groups),
         indent=2,
     )
     terminal.heading("How often the job got done")

@@ -38,5 +38,13 @@ def measured_cells(measured: Measured | None) -> list[str]:
     ]
 
 
+def rating_row(group: Group) -> list[str]:
+    return [words.share(group.completed, group.count), *rating_cells(group)]
+
+
+def measured_row(group: Group) -> list[str]:
+    return measured_cells(group.measured)
+
+
 def interval(completion: Completion) -> str:
     return words.UNKNOWN if completion.low is None else f"{completion.low:.0%}–{completion.high:.0%}"

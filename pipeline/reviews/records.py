@@ -37,9 +37,9 @@ _Claims = dict[_Name, _Short | Annotated[int, Meta(ge=0)] | Annotated[float, Met
 _SessionId = Annotated[str, Meta(max_length=150, pattern=_ONE_LINE)]
 
 
-def _claims(description: str, names: tuple[str, ...]) -> Meta:
-    description = f"{description} Short texts with units, or numbers. Leave out what was not measured; never estimate."
-    return Meta(description=description, max_length=50, extra_json_schema={"propertyNames": {"enum": list(names)}})
+def _claims(subject: str, names: tuple[str, ...]) -> Meta:
+    values = "Values are short texts with units, or numbers. Leave out what is not known; never estimate."
+    return Meta(description=f"{subject} The only keys: {', '.join(names)}. {values}", max_length=50)
 
 
 class Card(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -50,9 +50,7 @@ class Card(Struct, kw_only=True, forbid_unknown_fields=True):
     task: Annotated[_Prose | None, Meta(description="What was asked for.")]
     action: Annotated[_Prose | None, Meta(description="What was done.")]
     result: Annotated[_Prose | None, Meta(description="What was delivered.")]
-    verification: Annotated[_Short | None, Meta(description=f"Any short text, such as {', '.join(VERIFICATIONS)}.")] = (
-        None
-    )
+    verification: Annotated[_Short | None, Meta(description=f"Such as {', '.join(VERIFICATIONS)}.")] = None
     context: Annotated[_Claims, _claims("What did the job.", CONTEXT_NAMES)] = {}
     resources: Annotated[_Claims, _claims("What the job used.", RESOURCE_NAMES)] = {}
     session_id: Annotated[_SessionId | None, Meta(description="The session whose measurements go with it.")] = None

@@ -204,8 +204,7 @@ def with_demo(workspace: Workspace, is_demo: bool) -> Workspace:
     from agent_debrief.demo.reviews import write_reviews
 
     workspace = demo.demo_workspace(workspace)
-    if not workspace.store.ledger_path.exists():
-        write_reviews(workspace.store, workspace.settings)
+    write_reviews(workspace.store, workspace.settings)
     return workspace
 
 

@@ -52,10 +52,15 @@ def serve(workspace: Workspace, port: int, no_browser: bool, **flags: bool) -> N
     with Host(create_app(sessions, pages.routes()), links) as host, suppress(KeyboardInterrupt):
         if (served := host.serve_on(port)) is None:
             raise DebriefError(f"Cannot listen on port {port} of {ports.ADDRESS}; without --port, a free one is used.")
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, before))
         click.echo(address := ports.url(served, pages.home))
         tell("Serving until Ctrl-C.")
-        if sys.stdout.isatty() and not no_browser:
+        if _is_interactive() and not no_browser:
             webbrowser.open(address)
         while True:
             time.sleep(3600)
+
+
+def _is_interactive() -> bool:
+    return sys.stdout.isatty()

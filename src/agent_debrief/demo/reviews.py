@@ -15,12 +15,37 @@ from agent_debrief.queries.records import Session
 
 _STILL_WAITING = 8
 _JOBS = [
-    ("bug_fix", "Stop refunds from being counted twice", "Made the refund handler idempotent"),
-    ("bug_fix", "Fix the rounding of tax on invoices", "Moved the sums to decimal arithmetic"),
-    ("feature", "Let customers export their orders", "Added a paged CSV export"),
-    ("feature", "Retry webhooks that time out", "Added a retry queue with backoff"),
-    ("refactor", "Split the search module by source", "Moved each source behind one interface"),
-    ("tests", "Cover the quota limits", "Added cases at and around each limit"),
+    (
+        "bug_fix",
+        "Stop refunds from being counted twice",
+        "Made the refund handler idempotent",
+        "Each refund is booked once",
+    ),
+    (
+        "bug_fix",
+        "Fix the rounding of tax on invoices",
+        "Moved the sums to decimal arithmetic",
+        "Totals match to the cent",
+    ),
+    (
+        "feature",
+        "Let customers export their orders",
+        "Added a paged CSV export",
+        "Orders download from the account page",
+    ),
+    (
+        "feature",
+        "Retry webhooks that time out",
+        "Added a retry queue with backoff",
+        "Failed deliveries are tried five times",
+    ),
+    (
+        "refactor",
+        "Split the search module by source",
+        "Moved each source behind one interface",
+        "Same results, half the code",
+    ),
+    ("tests", "Cover the quota limits", "Added cases at and around each limit", "Every limit has a test"),
 ]
 
 
@@ -35,14 +60,14 @@ def write_reviews(store: Store, settings: Settings) -> None:
 
 
 def _review(session: Session, random: Random) -> Review:
-    job_type, task, action = random.choice(_JOBS)
+    job_type, task, action, result = random.choice(_JOBS)
     is_done = random.random() < (0.2 if session.ended_green is False else 0.55 if session.problems else 0.9)
     rated = RatedCard(
         review_id=f"demo-{session.session_id[-8:]}",
         job_type=job_type,
         task=task,
         action=action,
-        result="The change is ready for review",
+        result=result,
         verification="self_reported",
         context={"runtime": session.runtime, "model": session.model},
         session_id=session.session_id,

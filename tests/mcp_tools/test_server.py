@@ -1,0 +1,98 @@
+"""The server as a client meets it, over stdio."""
+
+import json
+import re
+import subprocess
+
+import mcp.client.session
+import pytest
+
+from tests.review_server.support import ANSWER, CARD, RATINGS, Tools, fetch, get_stuck
+
+READERS = {"list_sessions", "analyze_session", "find_loops", "cost_report", "review_summary"}
+
+
+@pytest.mark.parametrize("version", ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"])
+def test_all_seven_tools_work_under_each_protocol(version, transcript, monkeypatch, store):
+    get_stuck(transcript)
+    transcript.save()
+    mode = version if version >= "2026" else "legacy"
+    if mode == "legacy":
+        monkeypatch.setattr(mcp.client.session, "LATEST_HANDSHAKE_VERSION", version)
+    with Tools(mode=mode, CLAUDE_CODE_SESSION_ID=transcript.session_id) as tools:
+        assert tools.client.protocol_version == version
+        listed = tools.listed()
+        assert listed.keys() == READERS | {"request_rating", "record_review"}
+        assert {name for name, tool in listed.items() if tool.annotations.read_only_hint} == READERS
+        assert not store.exists()  # Nothing is ingested, and no form is served, until it is asked for.
+
+        assert tools("find_loops")["result"][0]["kind"] == "stuck"
+        assert next(iter(tools("analyze_session").items()))[1][0]["kind"] == "loop"
+        [session] = tools("list_sessions")["result"]
+        assert (session["session_id"], session["problem_kinds"]) == (transcript.session_id, ["loop"])
+        assert tools("cost_report")["total"]["cost_usd"] == pytest.approx(session["cost_usd"])
+
+        card = CARD | {"session_id": transcript.session_id[:8]}
+        ready = tools("request_rating", **card)
+        assert (ready["status"], ready["review_id"], ready["expires_in_seconds"]) == ("ready", CARD["review_id"], 86400)
+        assert re.fullmatch(r"http://127\.0\.0\.1:\d+/review/[\w-]{32}/", ready["rating_url"])
+        assert "failed 3 of 3 times" in fetch(ready["rating_url"]).text
+        saved = tools("record_review", **card, **ANSWER)
+        assert (saved["status"], saved["scope"], saved["ledger"]) == (
+            "recorded",
+            "local",
+            str(store / "reviews.sqlite"),
+        )
+        assert tools("record_review", **card, **ANSWER) == saved | {"status": "already_recorded"}
+        summary = tools("review_summary", job_type="other")
+        assert (summary["count"], summary["mean_ratings"], summary["measured"]["loops"]) == (1, RATINGS, 1)
+
+
+def test_an_appended_loop_shows_in_the_next_call(transcript, store):
+    path = str(transcript.save())
+    with Tools() as tools:
+        assert tools("find_loops", path=path)["result"] == []
+        get_stuck(transcript)
+        transcript.save()
+        assert [loop["count"] for loop in tools("find_loops", path=path)["result"]] == [3]
+        assert tools("find_loops", path=path, threshold=4)["result"] == []
+    assert not store.exists()
+
+
+def test_bad_calls_are_refused_by_name_and_the_server_lives(transcript, home):
+    path = str(transcript.save())
+    with Tools() as tools:
+        assert tools("record_review", **CARD, **ANSWER, session_id="nowhere")["note"].startswith("No session nowhere")
+        for name, arguments, named in [
+            ("analyze_session", {"path": "~/none.jsonl"}, str(home / "none.jsonl")),
+            ("analyze_session", {"path": "no-such-id"}, "no-such-id"),
+            ("analyze_session", {"path": "./a\0b"}, "No such file"),
+            ("find_loops", {"path": path, "threshold": True}, "threshold"),
+            ("find_loops", {"path": path, "threshold": 10**30}, "threshold"),
+            ("find_loops", {"path": path, "treshold": 2}, "treshold"),
+            ("list_sessions", {"root": path}, f"Not a directory: {path}"),
+            ("list_sessions", {"include_subagents": 1}, "include_subagents"),
+            ("cost_report", {"root": "~/none"}, str(home / "none")),
+            ("request_rating", CARD | {"resources": {"tokens": True}}, "resources"),
+            ("request_rating", CARD, "already saved"),
+            ("record_review", CARD, "completion"),
+            ("record_review", CARD | ANSWER, "different review"),
+            ("review_summary", {"job_type": 3}, "job_type"),
+            ("grade_session", {}, "the tools are list_sessions"),
+        ]:
+            assert named in tools.refusal(name, **arguments)
+        for tool in tools.listed().values():
+            assert tool.input_schema["additionalProperties"] is False
+            assert "$ref" not in json.dumps([tool.input_schema, tool.output_schema])
+        assert "Pass only the answer and the ratings that the person" in tools.listed()["record_review"].description
+
+
+def test_garbage_on_stdin_does_not_end_the_server(cli):
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    request = json.dumps({"jsonrpc": "2.0", "id": 7, "method": "initialize", "params": hello}).encode()
+    with cli.start("mcp", stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        server.stdin.write(b"\n".join([b"\xff\x00", b"[" * 100_000, b'{"id": "\\ud83d"}', b"3", request, b""]))
+        server.stdin.flush()
+        reply = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 7)
+        server.stdin.close()
+        assert (reply["result"]["serverInfo"]["name"], server.wait()) == ("debrief", 0)

@@ -1,0 +1,41 @@
+import pytest
+
+from agent_debrief.pipeline.reviews.ledger import Ledger
+from agent_debrief.pipeline.reviews.links import Links, Pending
+from agent_debrief.pipeline.reviews.records import Card, parse
+from agent_debrief.pipeline.settings import Settings
+from agent_debrief.pipeline.store.layout import Store
+from agent_debrief.queries.review_evidence import Sessions
+from agent_debrief.queries.scope import EVERYTHING
+from agent_debrief.review_server import ports
+from agent_debrief.review_server.app import create_app
+from agent_debrief.review_server.hosting import Host
+from agent_debrief.review_server.pages import Pages
+from tests.review_server.support import CARD
+
+
+class Site(Host):
+    """The forms and the pages, served from this process."""
+
+    def __init__(self, folder):
+        store = Store(folder)
+        sessions = Sessions(store, Settings())
+        self.pages, self.ledger = Pages(sessions, EVERYTHING), Ledger(store)
+        super().__init__(create_app(sessions, self.pages.routes()), Links(store))
+
+    def link(self, **fields):
+        return self.link_to(Pending(parse(CARD | fields, Card), None))
+
+    def home(self):
+        return ports.url(self.serve_on(0), self.pages.home)
+
+
+@pytest.fixture
+def new_site(store):
+    return lambda folder=store: Site(folder)
+
+
+@pytest.fixture
+def site(new_site):
+    with new_site() as site:
+        yield site

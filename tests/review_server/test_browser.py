@@ -1,0 +1,119 @@
+import pytest
+from playwright.sync_api import expect
+
+from agent_debrief.demo.claude_code import ClaudeCodeBuilder
+from agent_debrief.pipeline.reviews.records import Ratings
+from tests.review_server.support import CARD, Tools, chromium, get_stuck, submit
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on a script error, or on anything that the content policy had to block."""
+    faults = []
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda said: faults.append(said.text) if "Content Security" in said.text else None)
+        yield page
+    assert faults == []
+
+
+def test_the_walkthrough_with_a_restart(page):
+    with Tools() as tools:
+        assert tools("review_summary")["count"] == 0
+        link = tools("request_rating", **CARD)["rating_url"]
+        page.goto(link)
+        for field in ("task", "action", "result"):
+            expect(page.get_by_text(CARD[field])).to_be_visible()
+        expect(page.locator("#claimed div", has_text="Tokens").locator("dd")).to_have_text("unknown")
+        page.get_by_label("No", exact=True).check()
+        page.get_by_label("Incorrect").check()
+        page.get_by_label("Yes").check()
+        page.get_by_role("button", name="Submit").click()  # The ratings are missing, so nothing is sent.
+        for name in ("Overall", "Quality", "Speed", "Resource efficiency"):
+            page.get_by_role("radiogroup", name=name).get_by_label("4 of 5").check()
+        page.get_by_role("button", name="Submit").click()
+        expect(page.get_by_role("status")).to_contain_text("saved on this computer")
+        assert page.reload().status == 404
+
+        second = CARD | {"review_id": "docs-manual-test-002"}
+        link = tools("request_rating", **second)["rating_url"]
+        tools("request_rating", **second | {"result": "A changed result"})
+        page.goto(link)
+    page.get_by_role("button", name="Skip").click()
+    expect(page.get_by_role("alert")).to_contain_text("did not answer")
+
+    with Tools() as tools:
+        page.reload()
+        expect(page.get_by_text("A changed result")).to_be_visible()
+        page.get_by_role("button", name="Skip").click()
+        expect(page.get_by_role("status")).to_contain_text("Skipped")
+        assert page.reload().status == 404
+        summary = tools("review_summary")
+    assert (summary["count"], summary["completion_rate"], summary["mean_ratings"]["speed"]) == (1, 1, 4)
+
+
+def test_six_keys_rate_a_waiting_session(page, site, transcript):
+    transcript.save()
+    page.goto(site.home())
+    with page.expect_navigation():
+        page.get_by_role("link", name="shop").press("Enter")
+    page.keyboard.type("y5432")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("link", name="Back to the waiting sessions")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("No session is waiting")).to_be_visible()
+    [saved] = site.ledger.reviews()
+    assert (saved.completion, saved.ratings, saved.session_id) == ("yes", Ratings(5, 4, 3, 2), transcript.session_id)
+
+
+def test_tab_and_arrows_reach_every_field(page, site):
+    page.goto(site.link(job_type=""))
+    keys = "Tab ArrowRight Tab Tab Space Tab Tab Tab Space Tab ArrowRight Tab Space Tab Space Tab n 1 Enter"
+    for key in keys.split():
+        page.keyboard.press(key)
+    expect(page.get_by_role("status")).to_contain_text("Review saved")
+    [saved] = site.ledger.reviews()
+    assert (saved.gap_reasons, saved.ratings, saved.job_type) == (["missed_brief"], Ratings(1, 2, 1, 1), "n1")
+
+
+def test_a_form_whose_link_was_used_elsewhere_says_so(page, site):
+    link = site.link()
+    page.goto(link)
+    submit(link)
+    page.get_by_role("button", name="Skip").click()
+    expect(page.get_by_role("alert")).to_contain_text("already used")
+
+
+def test_markup_stays_text_and_every_page_fits_a_phone(page, site, root):
+    markup = "\"'><marquee onstart=alert(1)>{{7*7}}" + "w" * 60
+    builder = ClaudeCodeBuilder(root, cwd=f"/work/{markup}", model=markup)
+    builder.prompt()
+    for _ in range(3):
+        builder.edit(markup, fails=True)
+    get_stuck(builder)
+    builder.save()
+    texts = dict.fromkeys(["review_id", "job_type", "task", "action", "result", "verification"], markup)
+    link = site.link(**texts, context={"model": markup}, resources={"cost": markup}, session_id=builder.session_id)
+    home = site.home()
+    page.set_viewport_size({"width": 360, "height": 700})
+
+    def check(url):
+        page.goto(url)
+        assert markup in page.locator("main").text_content()
+        assert page.locator("marquee").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+    for url in (home, link, site.link(review_id="lost", session_id=markup)):
+        check(url)
+    submit(link)
+    for url in (f"{home}history/", f"{home}sessions/{builder.session_id}/"):
+        check(url)
