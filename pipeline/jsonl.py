@@ -16,6 +16,9 @@ T = TypeVar("T")
 MAX_LINE_BYTES = 128 * 2**20
 _MAX_REPAIRED_BYTES = 32 * 2**20  # The lenient parser holds several copies of a line.
 _MAX_FALSE_STARTS = 32
+_MAX_IGNORED_FIELDS = 8
+_ESSENTIAL_FIELDS = {"type", "message", "content", "item"}
+UNEXPECTED_SHAPE = "the record has an unexpected shape"
 _BUFFER_BYTES = 2**16  # A larger one is mapped afresh for each file, which costs more than it saves.
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _OBJECT_START = re.compile(r'\{\s*"')
@@ -53,6 +56,26 @@ class Lines:
                 self.problems.append((number + 1, "the rest of the file is damaged or cannot be read"))
         for offset, record in enumerate(self.appended, 1):
             yield number + offset, _typed(decoder, record)
+
+    def decode_around(self, decoder: "Decoder[T]", record: Raw | bytes, number: int) -> T | None:
+        """Decodes a record without the fields whose type is not the expected one, and notes them.
+
+        None if nothing usable is left. A runtime that changes one field's type must not cost its users whole records.
+        """
+        value, ignored = decode_part(ANY, record), []
+        for _ in range(_MAX_IGNORED_FIELDS):
+            try:
+                decoded = decoder.decode(_encode(value))
+            except DECODE_ERRORS as error:
+                place = re.search(r"at `\$([\w.\[\]]*\.\w+)`$", str(error))
+                if not place or not _delete(value, re.findall(r"\w+", place[1])):
+                    break
+                ignored.append(place[1][1:])
+            else:
+                self.problems.append((number, f"ignored for an unexpected type: {', '.join(ignored)}"))
+                return decoded
+        self.problems.append((number, UNEXPECTED_SHAPE))
+        return None
 
     def _open(self) -> BufferedReader:
         file: BufferedReader = BufferedReader(FileIO(self.path), _BUFFER_BYTES)
@@ -98,6 +121,18 @@ def _whole_records(text: str) -> tuple[list[bytes], str | None]:
     if reason or text[position:].strip(_FILLER):
         return records, "part of the line is not valid JSON" if records else "not a JSON record"
     return records, None
+
+
+def _delete(value: Any, keys: list[str]) -> bool:
+    if keys[-1] in _ESSENTIAL_FIELDS:
+        return False
+    try:
+        for key in keys[:-1]:
+            value = value[int(key) if isinstance(value, list) else key]
+        del value[keys[-1]]
+    except (LookupError, TypeError, ValueError):
+        return False
+    return True
 
 
 def _encode(value: object) -> bytes:

@@ -15,8 +15,6 @@ from agent_debrief.pipeline.tables import Reading
 Count = Annotated[int, Meta(ge=0, le=10**12)]
 Dollars = Annotated[float, Meta(ge=0, le=1e9)]
 
-UNEXPECTED_SHAPE = "the record has an unexpected shape"
-
 
 class FileContents(Struct):
     readings: list[Reading]

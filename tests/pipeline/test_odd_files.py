@@ -114,6 +114,18 @@ def test_a_bad_line_is_one_problem_and_the_file_survives(story, line, reason):
     assert (problem.line_number, reason in problem.reason) == (len(story.records) + 1, True)
 
 
+def test_a_field_that_changed_its_type_costs_only_that_field(story):
+    clean = read(story.path)
+    moved = (
+        story.text()
+        .replace('"requestId":', '"origin":"x","requestId":')
+        .replace('"call_id":', '"status":[],"call_id":')
+    )
+    rows = read(story.path, moved)
+    assert facts(rows) == facts(clean)
+    assert {problem.reason.rpartition(" ")[2] for problem in rows.problems} in ({"origin"}, {"status"})
+
+
 def test_nesting_of_500_levels_is_read(transcript):
     transcript.result(transcript.call("mcp__a__b", deep="HERE"))
     transcript.save()

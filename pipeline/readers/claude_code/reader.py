@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from agent_debrief.pipeline.jsonl import ANY, Lines, decode_part
+from agent_debrief.pipeline.jsonl import ANY, UNEXPECTED_SHAPE, Lines, decode_part
 from agent_debrief.pipeline.readers.claude_code.agent import Agent
 from agent_debrief.pipeline.readers.claude_code.calls import CATEGORIES
 from agent_debrief.pipeline.readers.claude_code.records import IGNORED_TYPES, READ_TYPES, RECORD, Record
 from agent_debrief.pipeline.readers.recorder import name_or
-from agent_debrief.pipeline.readers.runtime import UNEXPECTED_SHAPE, FileContents, Runtime
+from agent_debrief.pipeline.readers.runtime import FileContents, Runtime
 from agent_debrief.pipeline.readers.times import to_micros
 from agent_debrief.pipeline.settings import Settings
 from agent_debrief.pipeline.tables import Reading, Role, Transcript
@@ -57,10 +57,10 @@ def read(lines: Lines, settings: Settings) -> FileContents:
     for line, record in lines.records(RECORD):
         if isinstance(record, bytes):
             kind = value.get("type") if isinstance(value := decode_part(ANY, record), dict) else None
-            if not isinstance(kind, str) or kind in READ_TYPES:
-                lines.problems.append((line, UNEXPECTED_SHAPE))
+            unread = isinstance(kind, str) and kind not in READ_TYPES
+            if not (usable := Record(str(kind)) if unread else lines.decode_around(RECORD, record, line)):
                 continue
-            record = Record(kind)
+            record = usable
         if file.first_at is None:
             file.first_at = to_micros(record.timestamp)
         kind = record.type

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from agent_debrief.pipeline.jsonl import Lines, decode_part
+from agent_debrief.pipeline.jsonl import UNEXPECTED_SHAPE, Lines, decode_part
 from agent_debrief.pipeline.readers.codex.calls import CATEGORIES, Calls
 from agent_debrief.pipeline.readers.codex.records import ENVELOPES, IGNORED_TYPES, KIND, PAYLOAD, RECORD, Payload
 from agent_debrief.pipeline.readers.codex.requests import Requests
 from agent_debrief.pipeline.readers.recorder import Recorder, name_or
-from agent_debrief.pipeline.readers.runtime import UNEXPECTED_SHAPE, FileContents, Runtime
+from agent_debrief.pipeline.readers.runtime import FileContents, Runtime
 from agent_debrief.pipeline.readers.times import to_micros
 from agent_debrief.pipeline.settings import Settings
 from agent_debrief.pipeline.tables import Prompt, Reading, Role, Transcript
@@ -72,8 +72,9 @@ def read(lines: Lines, settings: Settings) -> FileContents:
     unknown: Counter[str] = Counter()
     for line, record in lines.records(RECORD):
         if isinstance(record, bytes):
-            lines.problems.append((line, UNEXPECTED_SHAPE))
-            continue
+            if not (usable := lines.decode_around(RECORD, record, line)):
+                continue
+            record = usable
         kind = record.type
         if kind in ENVELOPES:
             kind = inner.type if (inner := decode_part(KIND, record.payload)) else ""
@@ -84,10 +85,10 @@ def read(lines: Lines, settings: Settings) -> FileContents:
         handler = thread.handlers.get(kind)
         if kind and not handler:
             unknown[name_or(kind, "?")] += 1
-        elif handler and (payload := decode_part(PAYLOAD, record.payload)):
-            handler(payload, line, at)
-        else:
+        elif not handler:
             lines.problems.append((line, UNEXPECTED_SHAPE))
+        elif payload := decode_part(PAYLOAD, record.payload) or lines.decode_around(PAYLOAD, record.payload, line):
+            handler(payload, line, at)
     return FileContents(thread.readings(), unknown)
 
 
