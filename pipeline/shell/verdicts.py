@@ -18,6 +18,7 @@ _LABEL = re.compile(
 _SETS_UP = {"cd", "pushd", "export", "source", ".", "set", "unset", "sleep", "echo", "printf", "mkdir", "true", "pwd"}
 _SETUP_FAILED = re.compile(r"(?:\bcd|source|\.):(?:\d+:)? .*(?:[Nn]o such file|can't cd)")
 _ALL = tuple(RUNNERS)
+_PIECEWISE = tuple(name for name, runner in RUNNERS.items() if runner.piecewise)
 _GREPS = {"grep", "egrep", "rg"}
 
 
@@ -27,20 +28,18 @@ def verdict(steps: list[Step], found: dict[int, str], output: str, exit_code: in
     if not runs and (found or not output or effects.shows_old_text(steps)):
         return None
     text = _cleaned(output)
-    names = _ALL if not runs or ANY_RUNNER in runs.values() else tuple(sorted({*runs.values()}))
     if _lines("failed").search(text):
         return "failed"
-    # The runner that was named is tried first, which is quicker. It may have been told to print as another does.
-    summary = _lines("passed", names).search(text) or (None if names is _ALL else _lines("passed").search(text))
-    if not runs:
-        return "passed" if summary else None
     statuses = [_own_status(steps, index, text, exit_code) for index in runs]
-    if summary:
-        if not RUNNERS[summary.lastgroup or ""].piecewise:
+    if _lines("passed").search(text):
+        if not runs or not _lines("passed", _PIECEWISE).search(text):
             return "passed"
-        if any(statuses) or _lines("broken", (summary.lastgroup or "",)).search(text):
+        if any(statuses) or _lines("broken", _PIECEWISE).search(text):
             return "failed"
         return "unknown" if any(_may_hide_failures(steps, index, output) for index in runs) else "passed"
+    if not runs:
+        return None
+    names = _ALL if ANY_RUNNER in runs.values() else tuple(sorted({*runs.values()}))
     if _lines("empty").search(text):
         return "failed" if _lines("broken", names).search(text) else "unknown"
     if all(status == 0 for status in statuses):
@@ -61,8 +60,8 @@ def _cleaned(output: str) -> str:
 
 @cache
 def _lines(column: str, names: tuple[str, ...] = _ALL) -> re.Pattern[str]:
-    """One pattern for a column of the table. Opening with a literal newline lets the search skip from line to line."""
-    patterns = [f"(?P<{name}>{pattern})" for name in names if (pattern := getattr(RUNNERS[name], column))]
+    """One pattern for a column of the table. A literal newline and no groups let the search skip along."""
+    patterns = [pattern for name in names if (pattern := getattr(RUNNERS[name], column))]
     return re.compile(rf"\n[ \t]*+(?:{'|'.join(patterns) or '(?!)'})", re.MULTILINE)
 
 
