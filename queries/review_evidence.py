@@ -76,14 +76,10 @@ class Sessions(NamedTuple):
 
     def locate(self, id_or_start: str, path: str | None = None) -> Located | None:
         """The `path`, if it still exists, saves the search."""
-        session_id, stored_path, is_fork = id_or_start, None, None
-        with Database.of_store(self.store, self.settings) as database, suppress(DebriefError):
-            session_id, is_fork = answers.resolve_session(database, id_or_start), False
-            sql = "SELECT (path, inherited_calls > 0) FROM steps.members WHERE transcript_id = ?"
-            for row in database.column(sql, tuple[str | None, bool], [session_id]):
-                stored_path, is_fork = row
-        file = next(filter(os.path.isfile, filter(None, [path, stored_path])), None) or self.file_of(session_id)
-        return Located(session_id, str(file) if file else None, is_fork) if file or is_fork is not None else None
+        stored = self._stored(id_or_start) if self.store.exists() else None
+        found = stored or Located(id_or_start, None, None)
+        file = next(filter(os.path.isfile, filter(None, [path, found.path])), None) or self.file_of(found.session_id)
+        return found._replace(path=str(file) if file else None) if file or stored else None
 
     def evidence(self, id_or_start: str | None, path: str | None = None) -> Evidence | None:
         """Read from its files while they exist, except that only the store can tell a fork's own work."""
@@ -105,6 +101,16 @@ class Sessions(NamedTuple):
                     return fresh
         with Database.of_store(self.store, self.settings) as database:
             return _measure(database, found.session_id)
+
+    def _stored(self, id_or_start: str) -> Located | None:
+        with Database.of_store(self.store, self.settings) as database:
+            try:
+                session_id = answers.resolve_session(database, id_or_start)
+            except DebriefError:
+                return None
+            sql = "SELECT (session_id, path, inherited_calls > 0) FROM steps.members WHERE transcript_id = ?"
+            # Of some sessions, only subagents were ever seen.
+            return next(iter(database.column(sql, Located, [session_id])), Located(session_id, None, False))
 
 
 def _measure(database: Database, session_id: str) -> Evidence | None:

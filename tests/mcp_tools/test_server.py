@@ -32,23 +32,22 @@ def test_all_seven_tools_work_under_each_protocol(version, transcript, monkeypat
         assert (session["session_id"], session["problem_kinds"]) == (transcript.session_id, ["loop"])
         assert tools("cost_report")["total"]["cost_usd"] == pytest.approx(session["cost_usd"])
 
-        card = CARD | {"session_id": transcript.session_id[:8]}
-        ready = tools("request_rating", **card)
+        ready = tools("request_rating", **CARD)
         assert (ready["status"], ready["review_id"], ready["expires_in_seconds"]) == ("ready", CARD["review_id"], 86400)
         assert re.fullmatch(r"http://127\.0\.0\.1:\d+/review/[\w-]{32}/", ready["rating_url"])
-        assert "failed 3 of 3 times" in fetch(ready["rating_url"]).text
-        saved = tools("record_review", **card, **ANSWER)
+        assert CARD["task"] in fetch(ready["rating_url"]).text
+        saved = tools("record_review", **CARD, **ANSWER)
         assert (saved["status"], saved["scope"], saved["ledger"]) == (
             "recorded",
             "local",
             str(store / "reviews.sqlite"),
         )
-        assert tools("record_review", **card, **ANSWER) == saved | {"status": "already_recorded"}
+        assert tools("record_review", **CARD, **ANSWER) == saved | {"status": "already_recorded"}
         summary = tools("review_summary", job_type="other")
-        assert (summary["count"], summary["mean_ratings"], summary["measured"]["loops"]) == (1, RATINGS, 1)
+        assert (summary["count"], summary["mean_ratings"], summary["job_type"]) == (1, RATINGS, "other")
 
 
-def test_an_appended_loop_shows_in_the_next_call(transcript, store):
+def test_an_appended_loop_shows_in_the_next_call_and_in_a_review(transcript, store):
     path = str(transcript.save())
     with Tools() as tools:
         assert tools("find_loops", path=path)["result"] == []
@@ -56,7 +55,12 @@ def test_an_appended_loop_shows_in_the_next_call(transcript, store):
         transcript.save()
         assert [loop["count"] for loop in tools("find_loops", path=path)["result"]] == [3]
         assert tools("find_loops", path=path, threshold=4)["result"] == []
-    assert not store.exists()
+        assert not store.exists()
+
+        tools("record_review", **CARD, **ANSWER, session_id=transcript.session_id[:8])
+        assert tools("review_summary")["measured"]["loops"] == 1
+        link = tools("request_rating", **CARD | {"review_id": "next"}, session_id=transcript.session_id[:8])
+        assert "failed 3 of 3 times" in fetch(link["rating_url"]).text
 
 
 def test_bad_calls_are_refused_by_name_and_the_server_lives(transcript, home):
