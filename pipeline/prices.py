@@ -77,7 +77,11 @@ def _rates(name: str, speed: str) -> Iterator[Rate]:
         noon = datetime.combine(first, time(12), UTC)
         price: Any = model.get_prices(noon, context)
         # Fast mode costs a multiple of the standard rate. Where the list lacks it, the price is unknown.
-        if price.input_mtok is None or price.output_mtok is None or (speed == "fast" and price == model.get_prices(noon)):
+        if (
+            price.input_mtok is None
+            or price.output_mtok is None
+            or (speed == "fast" and price == model.get_prices(noon))
+        ):
             continue
         cache_read = price.input_mtok if price.cache_read_mtok is None else price.cache_read_mtok
         cache_write = price.input_mtok if price.cache_write_mtok is None else price.cache_write_mtok

@@ -23,6 +23,7 @@ from agent_debrief.queries.records import (
     ToolUse,
 )
 
+_SHOWN = 5  # Of the worst sessions, and of the most failing tools.
 _CHOSEN = "session_id IN (SELECT unnest(?::VARCHAR[]))"
 
 
@@ -105,7 +106,9 @@ def resolve_session(database: Database, prefix: str) -> str:
     return found[0]
 
 
-def summary(database: Database, *, worst: int = 5, failing_tools: int = 5) -> Summary:
+def summary(database: Database, recent: datetime | None) -> Summary:
+    """The worst sessions since `recent` come first, or else every night's report would show the same ones."""
+
     def tally(column: str, view: str) -> dict[str, int]:
         sql = f"SELECT (coalesce({column}, 'unknown'), count(*)) FROM {view} GROUP BY {column}"
         return dict(database.column(f"{sql} ORDER BY count(*) DESC, {column}", tuple[str, int]))
@@ -116,10 +119,11 @@ def summary(database: Database, *, worst: int = 5, failing_tools: int = 5) -> Su
     troubled = database.fetch(
         """
         FROM steps.scorecards WHERE is_session AND problems > 0
-        ORDER BY problems DESC, failed_calls DESC, ended_at DESC, session_id LIMIT ?
+        ORDER BY coalesce(ended_at >= ?, false) DESC, problems DESC, failed_calls DESC, ended_at DESC, session_id
+        LIMIT ?
         """,
         Session,
-        [worst],
+        [recent, _SHOWN],
     )
     top_level, with_subagents = database.ask("corpus", CorpusColumn)
     return Summary(
@@ -133,7 +137,7 @@ def summary(database: Database, *, worst: int = 5, failing_tools: int = 5) -> Su
         top_level=top_level,
         with_subagents=with_subagents,
         spend=cost(database, "runtime", whole_sessions=True).total,
-        failing_tools=[tool for tool in tools(database) if tool.failed_calls][:failing_tools],
+        failing_tools=[tool for tool in tools(database) if tool.failed_calls][:_SHOWN],
         worst_sessions=analyses(database, troubled),
         ingest_problems=database.column("SELECT count(*) FROM ingest_problems", int)[0],
     )

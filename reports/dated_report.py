@@ -14,14 +14,11 @@ from agent_debrief import __version__
 from agent_debrief.pipeline import versions
 from agent_debrief.queries import answers, catalog
 from agent_debrief.queries.database import Database
-from agent_debrief.queries.records import Analysis, Session
+from agent_debrief.queries.records import Analysis
 from agent_debrief.reports import comparison, estimates, review_summary
 from agent_debrief.reports.intervals import Sums
 from agent_debrief.reports.metrics import GROUPINGS, METRICS
-from agent_debrief.reports.periods import Period
 from agent_debrief.reports.report_records import Coverage, Edition, Rates, Report, Rules, Stretch, ToolRate
-
-_WORST_SESSIONS = 5
 
 
 class Counted(NamedTuple):
@@ -32,19 +29,18 @@ class Counted(NamedTuple):
 
 def build(database: Database, scope: Coverage, *, synthetic: bool = False) -> Counted:
     """What moved the numbers is left for the archive, which knows the earlier reports."""
-    summary = answers.summary(database, worst=0)
     shares = database.frame(catalog.question("session_shares"))
     facts = comparison.session_facts(database).join(shares, on="session_id", maintain_order="left")
     today = datetime.now(database.zone).date()
-    worst = _worst_sessions(database, comparison.recent_period(facts, today, database.zone))
+    summary = answers.summary(database, recent=comparison.recent_period(facts, today, database.zone).start)
     has_ledger = database.store is not None and database.store.ledger_path.exists()
     reviewed = database.column("SELECT coalesce(session_id, '') FROM reviews ORDER BY 1", str) if has_ledger else []
     report = Report(
-        **{**msgspec.structs.asdict(summary), "worst_sessions": worst},
+        **msgspec.structs.asdict(summary),
         edition=Edition(today, __version__, synthetic, scope, _rules(database)),
         rates=rates(facts, today, summary.timezone),
         movement=None,
-        timelines=_timelines(database, worst),
+        timelines=_timelines(database, summary.worst_sessions),
         reviews=review_summary.summarize(database) if reviewed else None,
     )
     return Counted(report, facts, list(filter(None, reviewed)))
@@ -71,20 +67,6 @@ def _tool_rates(facts: pl.DataFrame) -> list[ToolRate]:
     summed = flattened(facts, "tools").group_by("tool").agg(estimates.sums_of(metric))
     found = [ToolRate(tool, estimates.rate(metric, Sums(**sums))) for tool, sums in summed.iter_rows()]
     return sorted(found, key=lambda row: (-(row.failure_rate.numerator or 0), -row.failure_rate.denominator, row.tool))
-
-
-def _worst_sessions(database: Database, recent: Period) -> list[Analysis]:
-    """Recent ones first, or else every night's report would show the same five."""
-    chosen = database.fetch(
-        """
-        FROM steps.scorecards WHERE is_session AND problems > 0
-        ORDER BY coalesce(ended_at >= ?, false) DESC, problems DESC, failed_calls DESC, ended_at DESC, session_id
-        LIMIT ?
-        """,
-        Session,
-        [recent.start, _WORST_SESSIONS],
-    )
-    return answers.analyses(database, chosen)
 
 
 def _timelines(database: Database, chosen: Sequence[Analysis]) -> dict[str, list[Stretch]]:

@@ -125,7 +125,7 @@ class Recorder:
 
     def finish(self, transcript: Transcript) -> Reading:
         self._number_actions()
-        transcript.runtime_version = self.version and name_or(self.version, "unknown")
+        transcript.runtime_version = name_or(self.version, "") or None
         transcript.project = project_of(self.cwd) if self.cwd else None
         transcript.started_at, transcript.ended_at = self.started_at, self.ended_at
         if self._permission:

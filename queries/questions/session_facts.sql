@@ -4,7 +4,7 @@ SELECT
     project,
     model,
     runtime,
-    runtime || ' ' || nullif(runtime_version, 'unknown') AS runtime_version,
+    runtime || ' ' || runtime_version AS runtime_version,
     label,
     date_trunc('week', started_at::DATE)::DATE::VARCHAR AS week,
     epoch_us(started_at) AS started_us,

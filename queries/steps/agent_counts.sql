@@ -1,0 +1,20 @@
+-- What each agent adds to the corpus table. One row per transcript.
+SELECT
+    session_id,
+    role = 'main' AS is_main,
+    1 AS transcripts,
+    (tool_calls > 0)::INTEGER AS with_calls,
+    tool_calls,
+    finished_calls,
+    failed_calls,
+    refused_calls,
+    unknown_calls,
+    (problem_loops > 0)::INTEGER AS with_loop,
+    (ended_green IS TRUE)::INTEGER AS ended_green,
+    (ended_green IS FALSE)::INTEGER AS ended_red,
+    (test_runs > 0 AND ended_green IS NULL)::INTEGER AS ended_unknown,
+    problem_loops AS loops,
+    problems,
+    notes
+FROM transcripts
+JOIN (SELECT transcript_id, problem_loops, problems, notes FROM steps.scorecards WHERE NOT is_session) USING (transcript_id)
