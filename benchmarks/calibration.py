@@ -15,9 +15,10 @@ import polars as pl
 from agent_debrief.pipeline.settings import load_settings
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.queries.database import Database
-from agent_debrief.reports import comparison, markdown
-from agent_debrief.reports.intervals import wilson
-from agent_debrief.reports.metrics import METRICS, Comparison
+from agent_debrief.reports import markdown
+from agent_debrief.reports.stats import comparison
+from agent_debrief.reports.stats.intervals import wilson
+from agent_debrief.reports.stats.metrics import METRICS, Comparison
 
 # The log-scale spread of a session's calls and of its lines per call, and how alike sessions' failure rates are.
 SHAPES = {"even": (0.5, 60), "skewed": (1.0, 15), "extreme": (1.3, 8)}

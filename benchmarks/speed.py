@@ -180,10 +180,8 @@ def main(folder: Path | None, peer: str | None, rounds: int, scale: float, large
             bench.round(baseline, sample)
         asyncio.run(bench.ask_server(sample))
         click.echo(f"{len(files):,} files, {size / 1e9:.2f} GB; the sample has {sample.stat().st_size / 1e6:.1f} MB")
-        times = bench.seconds["baseline"]
-        click.echo(
-            f"{'ccusage' if peer else 'json.loads'}: median {median(times):.2f} s, {min(times):.2f} to {max(times):.2f} s\n"
-        )
+        name, times = "ccusage" if peer else "json.loads", bench.seconds["baseline"]
+        click.echo(f"{name}: median {median(times):.2f} s, {min(times):.2f} to {max(times):.2f} s\n")
         show_ratios(bench, has_peer=bool(peer))
         share = (size_of(bench.store / "tables", "*") + size_of(bench.store, "manifest.json")) / size
         show("store size", f"{share:.2%}", "1%", share < 0.01)

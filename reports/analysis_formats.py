@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from xml.etree import ElementTree
 
 from agent_debrief.queries.records import FINDING_KINDS, Analyses, Analysis, Finding
-from agent_debrief.reports import analysis_text, markdown, words
+from agent_debrief.reports import markdown, session_words, words
 from agent_debrief.reports.markdown import table, text
 
 _SESSIONS_DETAILED = 100  # GitHub drops a job summary that is over 1 MiB.
@@ -38,7 +38,7 @@ def _add_case(suite: ElementTree.Element, analysis: Analysis, kind: str, fails: 
         failure = ElementTree.SubElement(case, "failure", type=kind, message=words.plain(failed[0].message))
         failure.text = "\n".join(map(_described, failed))
     elif kind == "red_ending" and analysis.session.ended_green is None:
-        ElementTree.SubElement(case, "skipped", message=analysis_text.describe_tests(analysis.session))
+        ElementTree.SubElement(case, "skipped", message=session_words.describe_tests(analysis.session))
     if others := [finding for finding in found if not fails(finding)]:
         ElementTree.SubElement(case, "system-out").text = "\n".join(map(_described, others))
 
@@ -77,16 +77,16 @@ def _row(analysis: Analysis) -> list[str]:
 def _details(analysis: Analysis, zone: str) -> Iterator[str]:
     session = analysis.session
     yield f"## {text(words.folder_name(session.project))}, {text(session.session_id)}"
-    yield text(f"{words.minute(session.started_at)} {zone}, {analysis_text.describe_extent(session)}")
+    yield text(f"{words.minute(session.started_at)} {zone}, {session_words.describe_extent(session)}")
     yield _bullets([_described(finding) for finding in analysis.findings]) or "No findings."
     yield table(
         ["Tools", "Tests", "Gates", "Cost"],
         [
             [
-                analysis_text.describe_calls(session),
-                analysis_text.describe_tests(session),
-                analysis_text.describe_gates(session),
-                f"{analysis_text.describe_cost(session)}; {analysis_text.describe_lines(session)}",
+                session_words.describe_calls(session),
+                session_words.describe_tests(session),
+                session_words.describe_gates(session),
+                f"{session_words.describe_cost(session)}; {session_words.describe_lines(session)}",
             ]
         ],
         figures=False,

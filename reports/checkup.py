@@ -1,4 +1,4 @@
-"""What `doctor` finds, and how it is shown."""
+"""What `doctor` finds."""
 
 import os
 from pathlib import Path
@@ -15,8 +15,6 @@ from agent_debrief.pipeline.store.snapshot import verify
 from agent_debrief.queries import answers, maintenance
 from agent_debrief.queries.database import Database
 from agent_debrief.queries.records import IngestProblem
-from agent_debrief.reports import words
-from agent_debrief.reports.terminal import Terminal
 
 _RECENT_PROBLEMS = 20
 
@@ -99,67 +97,3 @@ def _count(database: Database, checkup: Checkup) -> None:
     changed = {path: os.path.getmtime(path) if os.path.exists(path) else 0 for path in {each.path for each in problems}}
     checkup.ingest_problems = len(problems)
     checkup.recent_problems = sorted(problems, key=lambda problem: -changed[problem.path])[:_RECENT_PROBLEMS]
-
-
-def show_checkup(terminal: Terminal, checkup: Checkup) -> None:
-    terminal.heading("Settings")
-    terminal.line(
-        words.plain(checkup.settings_path) + ("" if checkup.settings_exist else " (absent, so the defaults apply)")
-    )
-    rules = f"rules {checkup.reader_rules}.{checkup.query_rules}"
-    terminal.line(f"Time zone {checkup.timezone}; {rules}; prices from genai-prices {checkup.prices}")
-    terminal.heading("Roots")
-    for root in checkup.roots:
-        found = f"{words.counted(root.files, 'file')}, {root.bytes / 1e6:,.1f} MB" if root.exists else "not there"
-        terminal.line(f"{words.plain(root.path)}: {found}")
-    _show_store(terminal, checkup.store)
-
-    terminal.heading("Unknown record types")
-    if checkup.unknown_record_types:
-        terminal.line("These are passed over. If a new version writes many, its format has moved.")
-        rows = (
-            (
-                each.runtime,
-                words.plain(each.runtime_version),
-                words.plain(each.record_type),
-                f"{each.records:,}",
-                f"{each.files:,}",
-            )
-            for each in checkup.unknown_record_types
-        )
-        terminal.table(["Runtime", "Version", "Type~", "Records>", "Files>"], rows, indent=2)
-    else:
-        terminal.line("None.")
-
-    terminal.heading("Unpriced models")
-    for model in checkup.unpriced_models:
-        name = words.plain(model.model or "unknown") + ("" if model.speed == "standard" else f" ({model.speed})")
-        terminal.line(f"{name}: {words.counted(model.requests, 'request')}, {words.compact(model.tokens)} tokens")
-    terminal.line("Give their prices under [prices] in the settings." if checkup.unpriced_models else "None.")
-
-    terminal.heading("Skipped files and lines")
-    for problem in checkup.recent_problems:
-        terminal.line(problem.reason)
-        terminal.path(words.place(problem.path, problem.line_number))
-    if checkup.ingest_problems > len(checkup.recent_problems):
-        terminal.line(f'All {checkup.ingest_problems:,}: debrief sql "FROM ingest_problems"')
-    elif not checkup.recent_problems:
-        terminal.line("None.")
-
-
-def _show_store(terminal: Terminal, health: StoreHealth) -> None:
-    terminal.heading("Store")
-    terminal.line(words.plain(health.path))
-    for fault in health.faults:
-        terminal.line(words.plain(fault), style="bold red")
-    if not health.exists and not health.faults:
-        terminal.line("Empty; `debrief ingest` fills it.")
-    elif health.sessions is not None and health.transcripts is not None:
-        size = f"{words.counted(health.files, 'file')}, {health.bytes / 1e6:,.1f} MB"
-        terminal.line(f"Format {health.format}, {size}; every Parquet page matches its checksum")
-        terminal.line(
-            f"{words.counted(health.sessions, 'session')} in {words.counted(health.transcripts, 'transcript')}; "
-            f"{health.transcripts_without_file:,} of these have no file here"
-        )
-    if health.leftover_files:
-        terminal.line(f"{words.counted(health.leftover_files, 'leftover file')}, which the next ingest clears")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from agent_debrief.reports import words
-from agent_debrief.reports.metrics import FEWEST_SESSIONS, METRICS, Comparison, Group, Metric, Rate, Verdict
+from agent_debrief.reports.stats.metrics import FEWEST_SESSIONS, METRICS, Comparison, Group, Metric, Rate, Verdict
 
 AGAINST = {
     "week": "Each week is set against the last earlier week with sessions.",

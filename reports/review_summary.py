@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from agent_debrief.queries.database import Database
 from agent_debrief.queries.records import FINDING_KINDS
-from agent_debrief.reports.intervals import wilson
+from agent_debrief.reports.stats.intervals import wilson
 
 
 class MeanRatings(Struct, frozen=True):

@@ -13,7 +13,8 @@ from agent_debrief.pipeline.tables import Verdict
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 # Monorepo tools, containers and `grep -n` put a label before each line.
 _LABEL = re.compile(
-    r"\n(?:[\w@/.-]++(?::| )(?:test|e2e)[\w:-]*: |\[[\w:-]*test[\w:-]*\] |(?:[\w.-]++(?<=\d)|\[[^\]\n]++\]) ++\| |\d++:(?!\d))"
+    r"\n(?:[\w@/.-]++(?::| )(?:test|e2e)[\w:-]*: |\[[\w:-]*test[\w:-]*\] "
+    r"|(?:[\w.-]++(?<=\d)|\[[^\]\n]++\]) ++\| |\d++:(?!\d))"
 )
 _SETS_UP = {"cd", "pushd", "export", "source", ".", "set", "unset", "sleep", "echo", "printf", "mkdir", "true", "pwd"}
 _SETUP_FAILED = re.compile(r"(?:\bcd|source|\.):(?:\d+:)? .*(?:[Nn]o such file|can't cd)")

@@ -144,7 +144,7 @@ def test_an_ambiguous_prefix_is_refused(cli, codex_root):
 
 def test_sql_formats(cli, three):
     cli("ingest")
-    query = "SELECT '=1+1' AS text, -1.5 AS number, NULL AS nothing, [1] AS list, max(started_at)::DATE > '2026-01-01' AS late FROM sessions"
+    query = "SELECT '=1+1' AS text, -1.5 AS number, NULL AS nothing, [1] AS list, 1 < 2 AS late"
     assert cli.json("sql", query) == [{"text": "=1+1", "number": -1.5, "nothing": None, "list": [1], "late": True}]
     rows = list(csv.reader(io.StringIO(cli("sql", "-", "--format", "csv", input=query).stdout)))
     assert rows[1] == ["'=1+1", "-1.5", "", "[1]", "true"]

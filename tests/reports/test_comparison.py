@@ -7,10 +7,11 @@ import pytest
 
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.errors import DebriefError
-from agent_debrief.reports import comparison, rate_words
-from agent_debrief.reports.comparison_text import show_comparison
-from agent_debrief.reports.periods import Period, to_us
-from agent_debrief.reports.terminal import Terminal
+from agent_debrief.reports import rate_words
+from agent_debrief.reports.stats import comparison
+from agent_debrief.reports.stats.periods import Period, to_us
+from agent_debrief.reports.terminal.comparison_text import show_comparison
+from agent_debrief.reports.terminal.layout import Terminal
 
 NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
 PLAIN = {

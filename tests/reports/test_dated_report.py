@@ -13,7 +13,7 @@ from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.reviews.records import RatedCard, Ratings, Review
 from agent_debrief.pipeline.store.layout import Store
-from agent_debrief.reports import archive, dated_report
+from agent_debrief.reports.dated import archive, dated_report
 
 FILES = ["report.html", "report.json", "report.md", "sessions.parquet"]
 
@@ -340,7 +340,7 @@ def test_a_report_does_not_bring_back_what_was_just_forgotten(cli, session, repo
 
 
 def test_the_demo_finds_its_regression_in_eighty_columns_and_leaves_the_store_alone(cli, store, monkeypatch):
-    monkeypatch.setattr("agent_debrief.reports.terminal._PIPE_WIDTH", 80)
+    monkeypatch.setattr("agent_debrief.reports.terminal.layout._PIPE_WIDTH", 80)
     result = cli("report", "--demo", "--fail-on-regression", code=1)
     assert "claude-code 2.1.358 is worse than claude-code 2.1.300 in loop rate" in result.stdout
     assert "…" not in result.stdout.partition("Sessions to look at")[0]

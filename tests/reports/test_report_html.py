@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from agent_debrief.reports import charts
-from agent_debrief.reports.metrics import METRICS, Group, Rate
-from agent_debrief.reports.report_records import Stretch
+from agent_debrief.reports.dated import charts
+from agent_debrief.reports.dated.records import Stretch
+from agent_debrief.reports.stats.metrics import METRICS, Group, Rate
 
 MARKUP = '<img src=x onerror="document.title=1"><b>'
 FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]

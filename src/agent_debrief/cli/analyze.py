@@ -11,8 +11,8 @@ from agent_debrief.cli.workspace import Workspace
 from agent_debrief.queries import analysis
 from agent_debrief.queries.records import FINDING_KINDS, Finding
 from agent_debrief.reports import analysis_formats, words
-from agent_debrief.reports.analysis_text import show_analysis
-from agent_debrief.reports.terminal import Terminal
+from agent_debrief.reports.terminal.analysis_text import show_analysis
+from agent_debrief.reports.terminal.layout import Terminal
 
 _PROBLEMS_SHOWN = 10
 

@@ -7,10 +7,10 @@ import click
 from agent_debrief.cli import demo, options
 from agent_debrief.cli.output import print_json
 from agent_debrief.cli.workspace import Workspace
-from agent_debrief.reports.comparison_text import show_comparison
-from agent_debrief.reports.metrics import BASELINE_DAYS, GROUPINGS, RECENT_DAYS
-from agent_debrief.reports.periods import Period
-from agent_debrief.reports.terminal import Terminal
+from agent_debrief.reports.stats.metrics import BASELINE_DAYS, GROUPINGS, RECENT_DAYS
+from agent_debrief.reports.stats.periods import Period
+from agent_debrief.reports.terminal.comparison_text import show_comparison
+from agent_debrief.reports.terminal.layout import Terminal
 
 
 @click.command()
@@ -37,7 +37,7 @@ def compare(
       debrief compare --period 2026-06-01..2026-06-30 --against 2026-05-01..2026-05-31
       debrief compare --period 14d.. --project storefront
     """
-    from agent_debrief.reports import comparison
+    from agent_debrief.reports.stats import comparison
 
     if by and (period is not None or against is not None):
         raise click.UsageError("--by compares groups, so it takes no --period or --against; try --since and --until.")

@@ -6,8 +6,9 @@ from agent_debrief.cli import options
 from agent_debrief.cli.app import EXIT_GATE
 from agent_debrief.cli.output import print_json
 from agent_debrief.cli.workspace import Workspace
-from agent_debrief.reports.checkup import examine, show_checkup
-from agent_debrief.reports.terminal import Terminal
+from agent_debrief.reports.checkup import examine
+from agent_debrief.reports.terminal.checkup_text import show_checkup
+from agent_debrief.reports.terminal.layout import Terminal
 
 
 @click.command()

@@ -13,7 +13,8 @@ from agent_debrief.queries import answers, maintenance
 from agent_debrief.queries.database import Database
 from agent_debrief.queries.records import Session
 from agent_debrief.queries.scope import parse_moment
-from agent_debrief.reports import archive, words
+from agent_debrief.reports import words
+from agent_debrief.reports.dated import archive
 
 _SHOWN = 10
 

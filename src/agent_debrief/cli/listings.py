@@ -9,8 +9,8 @@ from agent_debrief.cli.output import print_json, tell
 from agent_debrief.cli.workspace import Workspace
 from agent_debrief.queries import answers
 from agent_debrief.queries.records import COST_GROUPS, FINDING_KINDS, LOOP_KINDS
-from agent_debrief.reports import listings
-from agent_debrief.reports.terminal import Terminal
+from agent_debrief.reports.terminal import listings
+from agent_debrief.reports.terminal.layout import Terminal
 
 _ROWS = 30
 

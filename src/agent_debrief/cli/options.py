@@ -16,7 +16,7 @@ Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 
 
-class Whole(click.ParamType):
+class Whole(click.ParamType[int]):
     """A whole number in a range. Unlike click's own, it keeps the range out of `--help`."""
 
     name = "integer"
@@ -24,7 +24,7 @@ class Whole(click.ParamType):
     def __init__(self, low: int, high: int) -> None:
         self._range = click.IntRange(low, high)
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
         return self._range.convert(value, param, ctx)
 
 

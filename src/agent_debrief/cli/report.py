@@ -18,11 +18,12 @@ from agent_debrief.pipeline.pseudonyms import Pseudonyms
 from agent_debrief.pipeline.settings import load_settings
 from agent_debrief.pipeline.store.layout import Manifest
 from agent_debrief.pipeline.store.locking import write_lock
-from agent_debrief.reports import rate_words, report_words
-from agent_debrief.reports.metrics import BASELINE_DAYS, FEWEST_SESSIONS, RECENT_DAYS
-from agent_debrief.reports.report_records import Coverage, Report
-from agent_debrief.reports.summary_text import show_report
-from agent_debrief.reports.terminal import Terminal
+from agent_debrief.reports import rate_words
+from agent_debrief.reports.dated import report_words
+from agent_debrief.reports.dated.records import Coverage, Report
+from agent_debrief.reports.stats.metrics import BASELINE_DAYS, FEWEST_SESSIONS, RECENT_DAYS
+from agent_debrief.reports.terminal.layout import Terminal
+from agent_debrief.reports.terminal.summary_text import show_report
 
 
 @click.command()
@@ -65,7 +66,7 @@ def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, 
     with _loading_renderers() as loaded, workspace.open() as database:
         database.prepare(["steps.scorecards"])
         loaded.result()
-        from agent_debrief.reports import anonymizing, archive, dated_report
+        from agent_debrief.reports.dated import anonymizing, archive, dated_report
 
         counted = dated_report.build(database, scope, synthetic=synthetic)
     if anonymize:
@@ -95,7 +96,7 @@ def _loading_renderers() -> Iterator[Future[None]]:
     import agent_debrief.queries.database  # noqa: F401 - both threads need it.
 
     def load() -> None:
-        from agent_debrief.reports import archive, report_html  # noqa: F401
+        from agent_debrief.reports.dated import archive, report_html  # noqa: F401
 
         report_html.compile_templates()
 

@@ -17,9 +17,9 @@ from agent_debrief.pipeline.reviews.links import LIFETIME_SECONDS, Pending
 from agent_debrief.pipeline.reviews.records import Card, Review
 from agent_debrief.queries import analysis, review_lists
 from agent_debrief.queries.scope import parse_moment
-from agent_debrief.reports import review_text
 from agent_debrief.reports.review_summary import summarize
-from agent_debrief.reports.terminal import Terminal
+from agent_debrief.reports.terminal import review_text
+from agent_debrief.reports.terminal.layout import Terminal
 from agent_debrief.reports.words import counted
 
 _ROWS = 20

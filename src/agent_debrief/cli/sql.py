@@ -65,7 +65,7 @@ def sql(workspace: Workspace, query: str, form: str, as_json: bool, timeout: flo
         elif form == "csv":
             data_formats.write_csv(sys.stdout, columns, rows)
         else:
-            from agent_debrief.reports.terminal import Terminal
+            from agent_debrief.reports.terminal.layout import Terminal
 
             cells = [
                 [words.UNKNOWN if v is None else data_formats.as_text(v) for v in row]

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from agent_debrief.queries.records import Analysis, CorpusColumn, Finding, Session, Summary
 from agent_debrief.reports import rate_words, review_words, words
-from agent_debrief.reports.metrics import FEWEST_SESSIONS, METRICS, RECENT_DAYS, Comparison, Group, Verdict
-from agent_debrief.reports.report_records import CAUSES, Coverage, Edition, Movement, Report, ToolRate
+from agent_debrief.reports.dated.records import CAUSES, Coverage, Edition, Movement, Report, ToolRate
 from agent_debrief.reports.review_summary import Completion, ReviewSummary
+from agent_debrief.reports.stats.metrics import FEWEST_SESSIONS, METRICS, RECENT_DAYS, Comparison, Group, Verdict
 
 SYNTHETIC = "This is a demo: every session in it is synthetic."
 NO_EARLIER_REPORT = "There is no earlier day's report of this scope to explain changes against."

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from agent_debrief.reports import intervals
-from agent_debrief.reports.intervals import Interval, Sums
-from agent_debrief.reports.metrics import FEWEST_SESSIONS, Difference, Metric, Rate, Verdict
+from agent_debrief.reports.stats import intervals
+from agent_debrief.reports.stats.intervals import Interval, Sums
+from agent_debrief.reports.stats.metrics import FEWEST_SESSIONS, Difference, Metric, Rate, Verdict
 
 NO_SESSIONS = Sums(0, 0, 0, 0, 0, 0, 0, 0, 0)
 _MOST_PARTIAL = 0.1  # Beyond this share of partly priced sessions, a missing price would pass for a saving.

@@ -2,12 +2,13 @@
 
 from rich.text import Text
 
-from agent_debrief.reports import rate_words, report_words, words
-from agent_debrief.reports.comparison_text import verdict_cell
-from agent_debrief.reports.listings import unpriced_note
-from agent_debrief.reports.metrics import CAVEAT, METRICS
-from agent_debrief.reports.report_records import Movement, Report
-from agent_debrief.reports.terminal import Cell, Terminal
+from agent_debrief.reports import rate_words, words
+from agent_debrief.reports.dated import report_words
+from agent_debrief.reports.dated.records import Movement, Report
+from agent_debrief.reports.session_words import unpriced_note
+from agent_debrief.reports.stats.metrics import CAVEAT, METRICS
+from agent_debrief.reports.terminal.comparison_text import verdict_cell
+from agent_debrief.reports.terminal.layout import Cell, Terminal
 
 
 def show_report(terminal: Terminal, report: Report) -> None:

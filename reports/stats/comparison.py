@@ -12,10 +12,10 @@ import polars as pl
 from agent_debrief.pipeline.errors import DebriefError
 from agent_debrief.queries import catalog
 from agent_debrief.queries.database import Database
-from agent_debrief.reports import estimates
-from agent_debrief.reports.intervals import Sums
-from agent_debrief.reports.metrics import METRICS, Comparison, Group
-from agent_debrief.reports.periods import Period, from_us, to_us
+from agent_debrief.reports.stats import estimates
+from agent_debrief.reports.stats.intervals import Sums
+from agent_debrief.reports.stats.metrics import METRICS, Comparison, Group
+from agent_debrief.reports.stats.periods import Period, from_us, to_us
 
 
 class _Sample(NamedTuple):

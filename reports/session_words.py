@@ -1,12 +1,7 @@
-"""One session's analysis, for the terminal."""
+"""A session's figures in sentences, the same in the terminal, in Markdown and on the pages."""
 
-from collections.abc import Sequence
-
-from rich.text import Text
-
-from agent_debrief.queries.records import Analysis, Finding, Session
+from agent_debrief.queries.records import Session, Spend
 from agent_debrief.reports import words
-from agent_debrief.reports.terminal import Terminal
 
 COST_SOURCES = {
     "runtime": "the runtime's own figure",
@@ -14,39 +9,6 @@ COST_SOURCES = {
     "mixed": "the runtime's figure, then list prices",
     "partial": "a lower bound: some model has no price",
 }
-
-
-def show_analysis(terminal: Terminal, analysis: Analysis, zone: str) -> None:
-    session = analysis.session
-    terminal.heading(f"Session {words.plain(session.session_id)}")
-    terminal.line(", ".join(words.plain(part) for part in (session.project, _runtime(session), session.model) if part))
-    terminal.line(f"{words.minute(session.started_at)} {zone}, {describe_extent(session)}")
-    terminal.heading("Findings")
-    show_findings(terminal, analysis.findings)
-    terminal.heading("Tools")
-    terminal.line(describe_calls(session))
-    for tool in sorted(analysis.tools, key=lambda tool: -tool.calls):
-        troubles = [
-            f"{n:,} {word}" for n, word in ((tool.failed_calls, "failed"), (tool.refused_calls, "refused")) if n
-        ]
-        terminal.line(", ".join([f"{words.plain(tool.tool)}: {tool.calls:,}", *troubles]), indent=4)
-    for title, text in (("Tests", describe_tests), ("Gates", describe_gates), ("Cost", describe_cost)):
-        terminal.heading(title)
-        terminal.line(text(session))
-    terminal.line(describe_lines(session))
-
-
-def show_findings(terminal: Terminal, findings: Sequence[Finding], indent: int = 2) -> None:
-    for finding in findings:
-        style = "bold red" if finding.severity == "problem" else "yellow"
-        terminal.line(Text.assemble((finding.severity, style), " ", words.plain(finding.message)), indent=indent)
-        terminal.path(words.place(finding.path, finding.line_number), indent + 2)
-    if not findings:
-        terminal.line("None.", indent=indent)
-
-
-def _runtime(session: Session) -> str:
-    return f"{session.runtime} {session.runtime_version or ''}".strip()
 
 
 def describe_extent(session: Session) -> str:
@@ -94,3 +56,9 @@ def describe_lines(session: Session) -> str:
         if session.cost_per_100_lines is None
         else f"{lines}; {words.dollars(session.cost_per_100_lines)} per 100 lines"
     )
+
+
+def unpriced_note(spend: Spend) -> str:
+    if not spend.unpriced_requests:
+        return ""
+    return f" Left out for lack of a price: {words.counted(spend.unpriced_requests, 'request')}; see `debrief doctor`."

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from agent_debrief.reports import rate_words, words
-from agent_debrief.reports.metrics import METRICS, Comparison, Metric, Rate
-from agent_debrief.reports.terminal import Cell, Terminal
+from agent_debrief.reports.stats.metrics import METRICS, Comparison, Metric, Rate
+from agent_debrief.reports.terminal.layout import Cell, Terminal
 
 _STYLES = {"worse": "bold red", "better": "bold green", "too little data": "dim"}
 

@@ -10,9 +10,9 @@ import polars as pl
 from msgspec.structs import replace
 
 from agent_debrief.queries.records import CorpusColumn, Spend, ToolUse
-from agent_debrief.reports.anonymizing import shared_id
-from agent_debrief.reports.dated_report import Counted, flattened, rates
-from agent_debrief.reports.periods import from_us
+from agent_debrief.reports.dated.anonymizing import shared_id
+from agent_debrief.reports.dated.dated_report import Counted, flattened, rates
+from agent_debrief.reports.stats.periods import from_us
 
 
 class Forgotten:

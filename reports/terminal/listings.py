@@ -7,7 +7,8 @@ from rich.text import Text
 
 from agent_debrief.queries.records import CostReport, Loop, Session, Spend
 from agent_debrief.reports import words
-from agent_debrief.reports.terminal import Cell, Terminal
+from agent_debrief.reports.session_words import unpriced_note
+from agent_debrief.reports.terminal.layout import Cell, Terminal
 
 ENDING_STYLES = {"green": "green", "red": "bold red"}
 _LOOP_STYLES = {"stuck": "bold red", "failing": "bold red", "redundant": "yellow"}
@@ -97,12 +98,6 @@ def show_cost(terminal: Terminal, report: CostReport) -> None:
     ]
     _fitted(terminal, [*headers, "Per 100 lines>"], rows, dropped={"Input>", "Cache read>", "Cache write>"})
     terminal.note(f"Dates are in {report.timezone}. {words.COST_CAVEAT}{unpriced_note(report.total)}")
-
-
-def unpriced_note(spend: Spend) -> str:
-    if not spend.unpriced_requests:
-        return ""
-    return f" Left out for lack of a price: {words.counted(spend.unpriced_requests, 'request')}; see `debrief doctor`."
 
 
 def _fitted(terminal: Terminal, headers: list[str], rows: list[list[Cell]], dropped: set[str]) -> None:

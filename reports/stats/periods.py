@@ -8,7 +8,7 @@ from agent_debrief.pipeline.errors import DebriefError
 from agent_debrief.pipeline.settings import parse_duration
 from agent_debrief.queries.scope import parse_moment
 from agent_debrief.reports import words
-from agent_debrief.reports.metrics import BASELINE_DAYS, RECENT_DAYS
+from agent_debrief.reports.stats.metrics import BASELINE_DAYS, RECENT_DAYS
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)

@@ -5,8 +5,8 @@ import datetime
 from msgspec import Struct
 
 from agent_debrief.queries.records import Summary
-from agent_debrief.reports.metrics import Comparison, Group, Rate
 from agent_debrief.reports.review_summary import ReviewSummary
+from agent_debrief.reports.stats.metrics import Comparison, Group, Rate
 
 CAUSES = ("added", "grew", "removed", "rejudged")
 

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import jinja2
 
-from agent_debrief.reports import charts, rate_words, report_words, review_words, words
-from agent_debrief.reports.listings import unpriced_note
-from agent_debrief.reports.metrics import CAVEAT, METRICS
-from agent_debrief.reports.report_records import IndexEntry, Report
+from agent_debrief.reports import rate_words, review_words, words
+from agent_debrief.reports.dated import charts, report_words
+from agent_debrief.reports.dated.records import IndexEntry, Report
+from agent_debrief.reports.session_words import unpriced_note
+from agent_debrief.reports.stats.metrics import CAVEAT, METRICS
 
 GENERATOR = '<meta name="generator" content="Debrief">'
 

@@ -9,7 +9,7 @@ from agent_debrief.pipeline.reviews.records import RATING_NAMES, Review
 from agent_debrief.reports import review_words, words
 from agent_debrief.reports.review_summary import Completion, ReviewSummary
 from agent_debrief.reports.review_words import spaced
-from agent_debrief.reports.terminal import Terminal
+from agent_debrief.reports.terminal.layout import Terminal
 
 
 def show_reviews(terminal: Terminal, reviews: Sequence[Review], zone: tzinfo) -> None:

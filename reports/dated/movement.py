@@ -5,9 +5,9 @@ from datetime import date
 import msgspec
 import polars as pl
 
-from agent_debrief.reports.estimates import tidy
-from agent_debrief.reports.metrics import METRICS
-from agent_debrief.reports.report_records import CAUSES, Move, Movement, Rules
+from agent_debrief.reports.dated.records import CAUSES, Move, Movement, Rules
+from agent_debrief.reports.stats.estimates import tidy
+from agent_debrief.reports.stats.metrics import METRICS
 
 _TOTALS = ("sessions", "tool_calls", "cost_usd")
 _JUDGED = [column for metric in METRICS.values() for column in (metric.numerator, metric.denominator)]

@@ -7,9 +7,9 @@ from math import floor, log10
 from typing import NamedTuple
 
 from agent_debrief.reports import rate_words
-from agent_debrief.reports.metrics import Group, Metric, Rate
-from agent_debrief.reports.report_records import Stretch
-from agent_debrief.reports.report_words import TREND_WEEKS
+from agent_debrief.reports.dated.records import Stretch
+from agent_debrief.reports.dated.report_words import TREND_WEEKS
+from agent_debrief.reports.stats.metrics import Group, Metric, Rate
 
 _DATE_LABELS = 4
 

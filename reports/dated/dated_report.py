@@ -15,10 +15,11 @@ from agent_debrief.pipeline import versions
 from agent_debrief.queries import answers, catalog
 from agent_debrief.queries.database import Database
 from agent_debrief.queries.records import Analysis
-from agent_debrief.reports import comparison, estimates, review_summary
-from agent_debrief.reports.intervals import Sums
-from agent_debrief.reports.metrics import GROUPINGS, METRICS
-from agent_debrief.reports.report_records import Coverage, Edition, Rates, Report, Rules, Stretch, ToolRate
+from agent_debrief.reports import review_summary
+from agent_debrief.reports.dated.records import Coverage, Edition, Rates, Report, Rules, Stretch, ToolRate
+from agent_debrief.reports.stats import comparison, estimates
+from agent_debrief.reports.stats.intervals import Sums
+from agent_debrief.reports.stats.metrics import GROUPINGS, METRICS
 
 
 class Counted(NamedTuple):

@@ -1,0 +1,1 @@
+"""The dated report: its figures, its three formats, and its folder."""
