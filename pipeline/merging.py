@@ -96,11 +96,7 @@ def _merge_calls(first: Reading, second: Reading) -> list[Call]:
         if twin.status == "unknown" and call.status != "unknown":
             twin.status, twin.refused_by, twin.test_outcome = call.status, call.refused_by, call.test_outcome
             twin.lines_added, twin.lines_removed, twin.changed = call.lines_added, call.lines_removed, call.changed
-        elif (
-            twin.test_outcome == "unknown"
-            and call.test_outcome
-            and second.transcript.bad_lines < first.transcript.bad_lines
-        ):
+        elif twin.test_outcome == "unknown" and call.test_outcome and twin.status == call.status != "unknown":
             twin.test_outcome = call.test_outcome
     return list(calls.values())
 

@@ -68,7 +68,7 @@ class Request(Struct, gc=False):
 
     request_id: Column[str, "the response's id"]
     origin: Column[int, "a checksum of its first record's id, which tells apart responses that share an id"]
-    reuses_id: Column[bool, "whether an earlier response in the file had the same id"]
+    reuses_id: Column[bool, "whether its id is not unique: an earlier response had it, or a gateway made it up"]
     line_number: Column[int, "its first line"]
     requested_at: Column[int | None, "the recorded time"]
     model: Column[str | None, "as recorded"]

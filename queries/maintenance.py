@@ -38,6 +38,17 @@ def own_row_ids(database: Database) -> list[tuple[str, int]]:
     )
 
 
+def borrowed_row_ids(database: Database) -> list[tuple[str, int]]:
+    """The id and origin of every row that a covered transcript copied from a session that is not covered."""
+    return database.column(
+        """
+        SELECT (id, origin) FROM steps.copies SEMI JOIN steps.members USING (transcript_id)
+        WHERE owner_id NOT IN (SELECT transcript_id FROM steps.members)
+        """,
+        tuple[str, int],
+    )
+
+
 def projects_of_no_other_session(database: Database) -> list[str]:
     return database.column(
         """

@@ -36,6 +36,11 @@ def name_or(text: str | None, fallback: str) -> str:
     return match[0] if text and (match := _NAME.match(text)) else fallback
 
 
+def is_unique_id(text: str) -> bool:
+    """Providers issue long random ids. A gateway may count from `call_0` in every response."""
+    return len(text) >= 16
+
+
 class Recorder:
     """Collects the rows of one agent."""
 
@@ -81,7 +86,8 @@ class Recorder:
         """Calls with equal identities are attempts at one action. The hash never leaves this object."""
         call.action = hash((call.category, *identity))
 
-    def start_command(self, call: Call, text: str, directory: str = "") -> Command:
+    def start_command(self, call: Call, text: str, directory: str | None) -> Command:
+        """The same command in another `directory` is another action, unless it begins by going somewhere."""
         steps = steps_of(text)
         runners = runners_in(steps, self.settings.test_commands)
         if runners and any(name != IDLING for name in runners.values()):
@@ -92,7 +98,7 @@ class Recorder:
             if program and program not in _PREAMBLE and (step.then != "?" or runners):
                 break
         call.target = program and program_name(program)
-        action = call.action = hash((" ".join(text.split()), directory))
+        action = call.action = hash((" ".join(text.split()), None if text.startswith("cd ") else directory or self.cwd))
         if action not in self._commands:
             self._commands[action] = None
         elif self._commands[action] is None and action not in self._quiet:

@@ -1,6 +1,7 @@
 """What the steps of a shell line do to files: nothing, read them, or plainly write them."""
 
 import re
+from itertools import pairwise
 
 from agent_debrief.pipeline.shell.commands import Commands
 from agent_debrief.pipeline.shell.syntax import Step
@@ -16,6 +17,7 @@ _READERS = Commands(
         "gh glab": r"\S+ (?:view|list|checks|status|watch|diff|trace)|search|api(?!.* (?:-X|--method|-[fF]|--input))",
         "docker podman kubectl docker-compose": r"(?:compose )?logs",
         "tmux": r"capture-pane",
+        "find": r".* -exec (?:cat|head|tail|grep)",
     }
 )
 _INERT = Commands(
@@ -43,8 +45,8 @@ _PROBES = Commands(
         "kill": "-0",
     }
 )
-_WRITES_LAST_OPERAND = Commands(
-    {"sed gsed perl": r"(?:.* )?(?:-[a-zA-Z]{0,3}i\S*|--in-place\S*)", "tee touch truncate rm mv cp ln": r".*"}
+_WRITES_OPERANDS = Commands(
+    {"sed gsed perl yq": r"(?:.* )?(?:-[a-zA-Z]{0,3}i\S*|--in-place\S*)", "tee touch truncate rm mv cp ln": r".*"}
 )
 _WRITES_FILES = Commands(
     {
@@ -62,8 +64,10 @@ _WRITES_FILES = Commands(
         "clang-format": r"(?:.* )?-i",
     }
 )
+_ONLY_NAMES = {"--stat", "--shortstat", "--name-only", "--name-status", "--oneline"}
+_SCRIPT_FLAGS = {"-e", "-pe", "-ne", "-pie"}
 _INTERPRETERS = ("python", "node", "ruby")
-_MAY_WRITE = {*_WRITES_LAST_OPERAND.programs, *_WRITES_FILES.programs}
+_MAY_WRITE = {*_WRITES_OPERANDS.programs, *_WRITES_FILES.programs}
 _SCRIPT_WRITES = re.compile(r"""\.write_(?:text|bytes)\(|writeFile|File\.write|open\([^\n]{1,200}?, ?['"][wa]b?['"]""")
 
 
@@ -82,10 +86,14 @@ def shows_old_text(steps: list[Step]) -> bool:
         if not is_piped_into and step not in _INERT and step not in _PROBES:
             if step not in _READERS:
                 runs_something = True
-            elif len(step.words) > 1 and not any(path in step.words for other in steps[:50] for path in other.outputs):
+            elif _may_show_a_run(step) and not any(path in step.words for other in steps for path in other.outputs):
                 return True
         is_piped_into = step.then == "|"
     return not runs_something
+
+
+def _may_show_a_run(reader: Step) -> bool:
+    return len(reader.words) > 1 and _ONLY_NAMES.isdisjoint(reader.words) and reader not in _WRITES_OPERANDS
 
 
 def written_paths(steps: list[Step], command: str) -> list[str]:
@@ -100,7 +108,15 @@ def written_paths(steps: list[Step], command: str) -> list[str]:
     return [*paths, UNNAMED] if runs_script and _SCRIPT_WRITES.search(command) else paths
 
 
+def _operands_written(words: list[str]) -> list[str]:
+    if words[0] in ("cp", "ln"):
+        return words[-1:]
+    operands = [word for before, word in pairwise(words) if word and word[0] != "-" and before not in _SCRIPT_FLAGS]
+    has_bare_script = words[0] in ("sed", "gsed", "yq") and _SCRIPT_FLAGS.isdisjoint(words)
+    return operands[has_bare_script:] or [UNNAMED]
+
+
 def _written_by(step: Step) -> list[str]:
-    if step in _WRITES_LAST_OPERAND:
-        return [*step.outputs, step.words[-1]]
+    if step in _WRITES_OPERANDS:
+        return [*step.outputs, *_operands_written(step.words)]
     return [*step.outputs, UNNAMED] if step in _WRITES_FILES else step.outputs

@@ -51,7 +51,7 @@ LAUNCHERS = {
 _FIRST_WORDS = {name.split()[0] for name in LAUNCHERS}
 _SHELLS = {"sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd"}
 _INTERPRETERS = {"node", "php", "sh", "bash", "zsh"}
-_MAY_WRAP = {*_FIRST_WORDS, *_SHELLS, *_INTERPRETERS, "python", "pypy", "py"}
+_MAY_WRAP = {*_FIRST_WORDS, *_SHELLS, *_INTERPRETERS, "python", "pypy", "py", "ssh"}
 _SCRIPT_FLAG = re.compile(r"-[a-z]*c|-command|/c", re.IGNORECASE)
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py")
 _PROJECT_TOOL = re.compile(
@@ -79,7 +79,9 @@ def steps_of(command: str, depth: int = 0) -> list[Step]:
 
 
 def inline_script(words: list[str]) -> str | None:
-    """The script of `bash -c SCRIPT` and its like."""
+    """The script of `bash -c SCRIPT`, `ssh HOST SCRIPT` and their like."""
+    if words[:1] == ["ssh"]:
+        return " ".join(words[after_flags(words, 1, "-i -p -o -l -F -J -L -R -D") + 1 :])
     if words and bare_name(words[0]) in _SHELLS:
         for flag, script in pairwise(words[1:]):
             if _SCRIPT_FLAG.fullmatch(flag):

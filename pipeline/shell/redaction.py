@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from agent_debrief.pipeline.shell.launchers import bare_name
 from agent_debrief.pipeline.shell.syntax import HEREDOC, MAX_PARSED_CHARACTERS, TOKEN, unquote, without_heredocs
 
 MAX_CHARACTERS = 400
@@ -11,15 +12,17 @@ HIDDEN = "…"
 _CREDENTIAL = r"pass(?:w(?:or)?d|phrase)?|pwd?|secrets?|tokens?|(?:api|access|private)?key|auth\w*|bearer|credentials?"
 # What follows a word such as `--api-key`, `aws_secret_access_key` or `AUTH` is a secret.
 _NAMES_SECRET = re.compile(
-    rf"(?i)(?:[^\s/]*[-_.:])?(?:{_CREDENTIAL}|cookie|otp|pin|jwt|dsn)(?:[-_](?:id|value|string))?:?"
+    rf"(?i)(?:[^\s/]*[-_.:]|\S*:_)?(?:{_CREDENTIAL}|cookie|otp|pin|jwt|dsn)(?:[-_](?:id|value|string))?:?"
     r"|-\S*(?:pass|password|secret|token|key)"
 )
 _TEXT_FLAG = re.compile(
-    r"-(?:H|-(?:header|data\S*|json|body|title|message|eval|command|user|form|field|raw-field|value|notes?))"
+    r"-(?:H|-(?:header|data\S*|json|body|title|message|eval|command|(?:proxy-)?user|form|field|raw-field|value|notes?))"
 )
 # Short flags that carry a secret or text for these programs only. Their value may be attached, as in `-phunter2`.
 _SHORT_FLAGS = {
     **dict.fromkeys(["mysql", "mysqldump", "mysqladmin", "mariadb", "sshpass", "login", "mongo", "mongosh"], "pe"),
+    **dict.fromkeys(["mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh", "cypher-shell"], "p"),
+    **dict.fromkeys(["mariadb-dump", "mariadb-admin", "mysqlimport", "mysqlcheck", "mysqlsh"], "p"),
     **dict.fromkeys(["7z", "zip", "unzip", "sqlcmd", "mosquitto_pub", "mosquitto_sub", "ipmitool"], "pP"),
     **dict.fromkeys(["curl", "wget", "http"], "uUaFHdbx"),
     **dict.fromkeys(["python", "python3", "node", "ruby", "perl", "psql", "sh", "bash", "zsh"], "ce"),
@@ -41,7 +44,7 @@ _KEY_SHAPE = re.compile(
     r"|(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{20,}|eyJ[\w-]{8,}(?:\.[\w-]+)*|(?:ya29|SG)\.[\w.-]{16,}"
     r"|(?=[A-Za-z+]*\d)[A-Za-z0-9+]{20,}+=*|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 )
-_URL_USER = re.compile(r"(?<=://).*@|^[^\s/:@]+:[^\s/].*@")
+_URL_USER = re.compile(r"(?<=://).*@|^[^\s/:@]+:[^\s/].*@|^\w+/[^/@]+@(?!v?\d|latest)")
 _URL_QUERY = re.compile(r"(?<=[?#]).+", re.DOTALL)
 _PLAIN = re.compile(r"[\w./\\:@%+~*?\[\]{}$!^,=#…-]*")
 _QUOTED_PATH = re.compile(r"\$\{?\w+\}?|[\w.:@~*${}…-]*/[\w./:@~*${}?…-]*")
@@ -50,10 +53,14 @@ _SELECTOR_FLAG = re.compile(r"-run|-k|-t|--(?:grep|filter|tests)")
 _SELECTOR = re.compile(r"[\w.*|^$/()]{1,300}")
 _SMALL_SETTING = re.compile(r"--?(?:count|timeout|max\w*|workers|jobs|parallel|retries|depth)=\d{1,4}m?[smh]?")
 _UNCLOSED = re.compile(HEREDOC.pattern + r"([^\n]*)\n.*", re.DOTALL)
+_HERE_STRING = re.compile(r"""@(['"])\r?\n.*?(?:\n\1@|\Z)""", re.DOTALL)  # PowerShell's heredoc.
+_LONG_RUN = re.compile(r"[A-Za-z0-9_+/-]{20,}")
+_KIND_CHANGES = re.compile(r"[a-z](?=[A-Z])|[A-Za-z](?=\d)|\d(?=[A-Za-z])")
 _PROGRAM = re.compile(r"[A-Za-z_][\w.+-]{0,39}")
 
 
 def redact(command: str) -> str:
+    command = _HERE_STRING.sub("' '", command)
     command = _UNCLOSED.sub(rf"<<<{HIDDEN}\4", without_heredocs(command, f"<<<{HIDDEN}")[:MAX_PARSED_CHARACTERS])
     shown: list[str] = []
     step: list[str] = []
@@ -72,7 +79,7 @@ def redact(command: str) -> str:
             redirect = ""
         elif word:
             text = _word(word, step)
-            step.append(unquote(word).rpartition("/")[2] if not step else unquote(word))
+            step.append(bare_name(word) if bare_name(word) in _SHORT_FLAGS or not step else unquote(word))
             if text != HIDDEN or shown[-1:] != [HIDDEN]:
                 shown.append(text)
         if max(len(shown), len(step)) > MAX_CHARACTERS:
@@ -92,11 +99,11 @@ def _word(word: str, before: list[str]) -> str:
     letters = "".join(_SHORT_FLAGS.get(earlier, "") for earlier in before)
     if not _TAKES_TEXT.isdisjoint(before) or previous in ("=", "-Value") or _TEXT_FLAG.fullmatch(previous):
         return HIDDEN
-    if letters and re.fullmatch(rf"-[a-zA-Z]{{0,3}}[{letters}]", previous):
+    if letters and re.fullmatch(rf"-[a-zA-Z]{{0,7}}[{letters}]", previous):
         return HIDDEN
     if len(previous) < 100 and _NAMES_SECRET.fullmatch(previous) and not word.startswith("--"):
         return HIDDEN
-    if letters and (attached := re.match(rf"-[{letters}](?=.)", word, re.DOTALL)):
+    if letters and (attached := re.match(rf"-[a-zA-Z]{{0,7}}?[{letters}](?=.)", word, re.DOTALL)):
         return attached[0] + HIDDEN
     if not _TAKES_SCRIPT.isdisjoint(before) and not re.fullmatch(r"-[a-zA-Z]+|(?!s\W)[\w./-]+\.\w+", word):
         return HIDDEN
@@ -118,4 +125,13 @@ def _operand(word: str) -> str:
         return HIDDEN
     if re.match(rf"(?i)[\w-]*(?:{_CREDENTIAL}):[^/:]", text):  # As in `pass:hunter2`.
         return text.partition(":")[0] + f":{HIDDEN}"
-    return _KEY_SHAPE.sub(HIDDEN, text)
+    return _KEY_SHAPE.sub(HIDDEN, _LONG_RUN.sub(_without_random_parts, text))
+
+
+def _without_random_parts(run: re.Match[str]) -> str:
+    """Random text changes between small letters, capitals and digits far more often than names and paths do."""
+
+    def is_random(text: str) -> bool:
+        return len(text) >= 20 and len(_KIND_CHANGES.findall(text)) >= len(text) / 5 and text != text.lower()
+
+    return HIDDEN if is_random(run[0]) else "/".join(HIDDEN if is_random(part) else part for part in run[0].split("/"))

@@ -12,15 +12,16 @@ class Runner(NamedTuple):
     failed: str  # The runner's own word that a test failed.
     samples: tuple[str, str, str]  # A command, a green output and a red output.
     broken: str = ""  # It could not build or start. Other programs print such lines too.
+    red_signs: str = ""  # Lines of a red run whose summary was cut off. A green run may print them as well.
+    doubts: str = ""  # Signs that a green summary is not the whole story.
     empty: str = ""  # No test matched.
     idle: str = ""  # Arguments with which it runs no test.
-    piecewise: bool = False  # It sums up each package, so one green line does not speak for the run.
+    piecewise: bool = False  # Failures stand on other lines than its green one, as when it sums up each package.
 
 
 _SOME = r"[1-9]\d*"
 _PYTEST_COUNTS = r"(?:\d+ (?:subtests )?\w+, )*"
 _PYTEST_END = r"(?:, \d+ (?:subtests )?\w+)* in \d[\d.]* ?s"
-_JS_BROKEN = r"(?:Error: )?Cannot find (?:module|package) |SyntaxError: |.{0,200}error TS\d+:"
 
 RUNNERS = {
     "pytest": Runner(
@@ -29,7 +30,9 @@ RUNNERS = {
         failed=rf"(?:=+ )?{_PYTEST_COUNTS}{_SOME} (?:failed|errors?){_PYTEST_END}|FAILED \S+\.py::"
         r"|\S+\.py::\S+ FAILED|=+ (?:FAILURES|ERRORS) =+$|!+ Interrupted: \d+ errors? during collection",
         broken=r"ERROR \S+\.py|ImportError while loading conftest|ERROR: (?:usage|file or directory not found)"
-        r"|INTERNALERROR>|E {3,}\S|(?:\S+\.py )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]",
+        r"|INTERNALERROR>",
+        doubts=r"!+ KeyboardInterrupt",
+        red_signs=r"E {3,}\S|(?:\S+\.py )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]",
         empty=rf"(?:=+ )?(?:no tests ran|\d+ (?:deselected|skipped)){_PYTEST_END}|ERROR: not found: ",
         idle=r"--co|--collect-?only|--markers|--fixtures|--setup-plan|--benchmark-only|-V",
         samples=("pytest -q", "13 passed, 1 skipped in 0.04s", "== 1 failed, 13 passed in 0.04s =="),
@@ -46,14 +49,15 @@ RUNNERS = {
         passed="",
         failed="",
         broken=r"evaluation failed :\(|nox > Session \S+ failed",
-        idle=r"-l|-a|list|--listenvs|--notest",
+        idle=r"(?<!-- )(?:-l|-a|list)|--listenvs|--notest",
         samples=("tox -e py311", "3 passed in 0.1s\n  congratulations :)", "  evaluation failed :( (1.2 seconds)"),
     ),
     "jest": Runner(
         {"jest jest.js": "", "react-scripts craco vue-cli-service ng": r"test\S*"},
         passed=rf"Tests: +(?:\d+ (?:skipped|todo), )*{_SOME} passed|Test Suites: (?:\d+ skipped, )?{_SOME} passed",
         failed=rf"(?:Tests|Test Suites): +{_SOME} failed|FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx?\b",
-        broken=rf"● (?:Test suite failed to run|Validation Error)|{_JS_BROKEN}",
+        broken=r"● (?:Test suite failed to run|Validation Error)",
+        red_signs=r"(?:Error: )?Cannot find (?:module|package) |SyntaxError: |.{0,200}error TS\d+:",
         empty=r"(?:Error: )?No tests found|Tests: +(?:\d+ skipped, \d+|0) total",
         idle=r"--listTests|--showConfig|--clearCache|--init",
         samples=("npx jest", "Tests:       4 passed, 4 total", "Tests:       1 failed, 3 passed, 4 total"),
@@ -61,7 +65,7 @@ RUNNERS = {
     "vitest": Runner(
         {"vitest": r"(?!list|bench|init).*"},
         passed=rf"(?:Tests|Test Files) +{_SOME} passed",
-        failed=rf"(?:Tests|Test Files) +{_SOME} failed|Errors +{_SOME} errors?$",
+        failed=rf"(?:Tests|Test Files|Type Errors) +{_SOME} failed|Errors +{_SOME} errors?$",
         broken=r"⎯+ Startup Error|failed to load config from",
         empty=r"No test files found",
         samples=("vitest run", "      Tests  4 passed (4)", "      Tests  1 failed | 3 passed (4)"),
@@ -69,7 +73,8 @@ RUNNERS = {
     "mocha": Runner(
         {"mocha _mocha vscode-test": "", "cypress": "run", "hardhat": "test"},
         passed=rf"{_SOME} passing \(\d",
-        failed=rf"{_SOME} failing$",
+        failed=rf"{_SOME} failing$|✖ +\d+ of \d+ failed",
+        piecewise=True,
         empty=r"0 passing \(\d|Error: No test files found",
         samples=("mocha", "  4 passing (9ms)", "  3 passing (9ms)\n  1 failing"),
     ),
@@ -77,22 +82,27 @@ RUNNERS = {
         {"playwright": "test", "ava": ""},
         passed=rf"{_SOME} passed \([\d.]+m?[smh]\)|{_SOME} tests? passed$",
         failed=rf"{_SOME} failed\n +(?:\[\S+\] › )?\S+:\d+:\d+ ›|{_SOME} failed(?=\n(?:.*\n){{0,99}}? *\d+ passed \()"
-        rf"|{_SOME} tests? failed$",
-        broken=rf"{_SOME} failed$|✘ +\d+ |\d+\) (?:\[\S+\] › )?\S+:\d+:\d+ ›"
-        r"|Error: (?:Timed out waiting|Process from config\.webServer)",
+        rf"|{_SOME} tests? failed$|{_SOME} uncaught exceptions?$",
+        red_signs=rf"{_SOME} failed$|✘ +\d+ |\d+\) (?:\[\S+\] › )?\S+:\d+:\d+ ›",
+        # The names of failed tests stand right above the green line, and their heading was cut off.
+        doubts=r"(?<!\S\n {4})(?<=\n {4})(?:\[\S+\] › )?\S+:\d+:\d+ › .*\n(?: {4}.*\n){0,50} {2}\d+ passed \(",
+        piecewise=True,
+        broken=r"Error: (?:Timed out waiting|Process from config\.webServer)",
         samples=("npx playwright test", "  20 passed (3.1s)", "  1 failed\n    a.spec.ts:3:1 › buys\n  2 passed (3s)"),
     ),
     "node": Runner(
         {"node tsx": r"(?:-\S+ (?:[^-\s]\S* )?)*?--test", "tap tape": ""},
         passed=rf"[#ℹ] pass +{_SOME}$",
-        failed=rf"[#ℹ] fail +{_SOME}$",
+        failed=rf"[#ℹ] (?:fail|cancelled) +{_SOME}$",
+        piecewise=True,
         empty=r"[#ℹ] tests 0$",
         samples=("node --test", "ℹ pass 4\nℹ fail 0", "# pass 3\n# fail 1"),
     ),
     "bun": Runner(
         {"bun": "test"},
         passed=rf"{_SOME} pass$",
-        failed=rf"{_SOME} fail$|\(fail\) ",
+        failed=rf"{_SOME} fail$|\(fail\) |0 fail\n *{_SOME} errors?$",
+        piecewise=True,
         samples=("bun test", " 4 pass\n 0 fail", " 3 pass\n 1 fail"),
     ),
     "deno": Runner(
@@ -106,7 +116,8 @@ RUNNERS = {
         passed=r"ok +\t\S+\t(?:\d[\d.]*s|\(cached\))(?!.*no tests to run)|--- PASS: .*\nPASS$"
         r"|DONE [1-9]\d* tests(?:, \d+ skipped)? in",
         failed=r"--- FAIL: |FAIL\t\S+|FAIL\n(?:FAIL|exit status)|DONE \d+ tests.* \d+ (?:failures?|errors?) in",
-        broken=r"FAIL(?:$| +\S)|# \S+ \[\S+\.test\]$|go: (?:cannot find main module|go\.mod file not found|updates to)",
+        red_signs=r"FAIL +\S",
+        broken=r"FAIL$|# \S+ \[\S+\.test\]$|go: (?:cannot find main module|go\.mod file not found|updates to)",
         empty=r"ok +\t.*no tests to run|testing: warning: no tests to run|\? +\t\S+\t\[no test files\]",
         idle=r"-list|-c|-run[= ](?:\^\$|\^?(?i:none|x+)\$?)",
         piecewise=True,
@@ -115,8 +126,8 @@ RUNNERS = {
     "cargo": Runner(
         {"cargo cross": r"(?:\+\S+ )?(?:test|t|nextest run|llvm-cov|tarpaulin|insta test)"},
         passed=rf"test result: ok\. {_SOME} passed|Summary \[.*\] +\d+ tests? run: {_SOME} passed",
-        failed=r"test result: FAILED|test \S+ \.\.\. FAILED|error: test (?:run )?failed"
-        r"|Summary \[.*\] .* [1-9]\d* failed",
+        failed=r"test result: FAILED|test \S+ \.\.\. FAILED|error: (?:test|test run|doctest|\d+ targets?) failed"
+        r"|Summary \[.*\] .* [1-9]\d* (?:failed|timed out)",
         broken=r"error: (?:could not (?:compile|find)|failed to |no test target|unexpected argument)|error\[E\d+\]",
         empty=r"test result: ok\. 0 passed",
         idle=r"--no-run",
@@ -128,8 +139,8 @@ RUNNERS = {
         passed=rf"(?:\[\w+\] )?Tests run: {_SOME}, Failures: 0, Errors: 0, Skipped: \d+$",
         failed=rf"(?:\[\w+\] )?Tests run: \d+, Failures: (?:{_SOME}|0, Errors: {_SOME})",
         broken=r"\[\w+\] (?:BUILD FAILURE|COMPILATION ERROR)",
-        empty=r"\[\w+\] No tests (?:to run|were executed)",
-        idle=r"-DskipTests(?:=true)?|-Dmaven\.test\.skip(?:=true)?",
+        empty=r"\[\w+\] (?:No tests (?:to run|were executed)|Tests are skipped)",
+        idle=r"-D(?:skipTests|maven\.test\.skip)(?!=false)",
         samples=(
             "./mvnw -q verify",
             "[INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0",
@@ -137,24 +148,28 @@ RUNNERS = {
         ),
     ),
     "gradle": Runner(
-        {"gradle gradlew": r"(?:.* )?(?:\S*:)?(?:test\w*|(?!compile|assemble)\w+Tests?|check|build)"},
-        passed=r"> Task \S*:test\w*\b(?! NO-SOURCE| SKIPPED)(?s:.{0,3000}?)\nBUILD SUCCESSFUL",
+        {
+            "gradle gradlew": r"(?:.* )?(?:\S*:)?(?:test(?!Classes|Fixtures)\w*|(?!compile|assemble)\w+Tests?|check|build)"
+        },
+        passed=r"> Task \S*:test(?!Classes)\w*\b(?! NO-SOURCE| SKIPPED)(?s:.{0,3000}?)\nBUILD SUCCESSFUL",
         failed=rf"\d+ tests? completed, {_SOME} failed|> Task \S*:test\w* FAILED",
         broken=r"BUILD FAILED|FAILURE: Build failed",
-        empty=r"> No tests found for given includes",
-        idle=r"(?:-x|--exclude-task) test",
+        empty=r"> No tests found for given includes"
+        r"|> Task \S*:test\w* (?:NO-SOURCE|SKIPPED)",
+        idle=r"(?:-x|--exclude-task) (?:\S*:)?(?:test|check)",
         samples=("./gradlew :app:test", "> Task :app:test\n\nBUILD SUCCESSFUL in 2s", "4 tests completed, 1 failed"),
     ),
     "sbt": Runner(
         {"sbt": r"(?:.* )?(?:\S+/)?test\w*"},
         passed=r"\[info\] All tests passed",
         failed=r"\[\w+\] (?:\*\*\* \d+ TESTS? FAILED|Failed tests:)",
+        broken=r"\[error\] .*Compilation failed",
         samples=("sbt test", "[info] All tests passed.", "[info] *** 1 TEST FAILED ***"),
     ),
     "dotnet": Runner(
         {"dotnet": r"test|vstest"},
         passed=r"Passed! +- Failed: +0|Test Run Successful|Test summary: total: [1-9]\d*[,;] failed: 0",
-        failed=rf"Failed! +- Failed:|Test Run Failed|Test summary: total: \d+[,;] failed: {_SOME}",
+        failed=rf"Failed! +- Failed:|Test Run (?:Failed|Aborted)|Test summary: total: \d+[,;] failed: {_SOME}",
         broken=r"Build FAILED|.{0,300}: error (?:CS|MSB|NU)\d+",
         empty=r"No test (?:matches|is available)",
         idle=r"-t",
@@ -165,7 +180,8 @@ RUNNERS = {
         {"mix": r"test|coveralls\S*"},
         passed=rf"(?:\d+ (?:doctests?|propert\w+), )*{_SOME} (?:tests?|doctests?), 0 failures(?!, \d+ invalid)",
         failed=rf"(?:\d+ (?:doctests?|propert\w+|tests?), )+(?:{_SOME} failures?|0 failures, \d+ invalid)",
-        broken=r"\*\* \((?:Mix|CompileError|SyntaxError|TokenMissingError)\)|== Compilation error|\d+\) test ",
+        broken=r"\*\* \((?:Mix|CompileError|SyntaxError|TokenMissingError)\)|== Compilation error",
+        red_signs=r"\d+\) test ",
         empty=r"0 tests, 0 failures|There are no tests to run",
         samples=("mix test", "2 doctests, 41 tests, 0 failures", "12 tests, 1 failure"),
     ),
@@ -239,7 +255,7 @@ RUNNERS = {
         },
         passed=r"Result: PASS$",
         failed=r"Result: FAIL$",
-        broken=r"not ok \d+",
+        red_signs=r"not ok \d+",
         samples=("prove -l t", "All tests successful.\nResult: PASS", "Result: FAIL"),
     ),
 }
@@ -268,6 +284,10 @@ IDLE = r"--help|-h|--version|--list(?:-\w+)?|--dry-run"
 NOT_STARTED = (
     r".{0,200}(?:command not found|: not found$|is not recognized as |No module named )|error: Failed to spawn"
     r"|npm (?:ERR!|error) (?:Missing script|code ENOENT)|.{0,20}ERR_PNPM_NO_SCRIPT|.{0,99}Command \"\S+\" not found"
-    r"|make(?:\[\d+\])?: \*\*\* (?:No rule to make target|\[.*\] Error)|.{0,20}ELIFECYCLE.{0,9}Test failed"
-    r"|.{0,20}ERR_PNPM_RECURSIVE_(?:RUN|EXEC)_FIRST_FAIL"
+    r"|make(?:\[\d+\])?: \*\*\* No rule to make target"
+)
+# What a task runner says when its task failed, whether in a test or in another step.
+TASK_FAILED = (
+    r"make(?:\[\d+\])?: \*\*\* \[.*\] (?:Error|Segmentation fault|Abort)|.{0,9}ELIFECYCLE.{0,9}Test failed"
+    r"|.{0,9}ERR_PNPM_RECURSIVE_(?:RUN|EXEC)_FIRST_FAIL|npm (?:ERR!|error) Lifecycle script|ERROR +run failed"
 )

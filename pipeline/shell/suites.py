@@ -24,7 +24,7 @@ _TEST_WORDS = {"test", "tests", "spec", "specs", "e2e", "unittest", "runtests", 
 _CHORE_WORDS = {
     *("build", "compile", "lint", "typecheck", "types", "format", "fmt", "gen", "generate", "install", "deps"),
     *("setup", "prepare", "seed", "migrate", "migration", "reset", "clean", "up", "down", "start", "stop", "serve"),
-    *("server", "dev", "deploy", "list", "report", "bench", "create"),
+    *("server", "dev", "deploy", "list", "report", "bench", "create", "load", "db"),
 }
 _RUN_VERBS = {"run", "run-script", "run-many", "task", "exec", "affected"}
 _MANY_TARGETS = {"make", "gmake", "rake", "turbo", "task", "ninja", "nx"}
@@ -78,6 +78,8 @@ def _task_runner(words: list[str]) -> str | None:
         return known
     else:
         tasks = words[index : index + 1]
+    if program in ("make", "gmake"):  # It also takes files as targets, and -n for a dry run.
+        tasks = [task for task in tasks if "-n" not in words and not re.search(r"/|\.\w+$", task)]
     return ANY_RUNNER if any(map(_named_for_tests, tasks)) or (program, tasks) == ("npm", ["t"]) else None
 
 

@@ -76,7 +76,7 @@ def without_heredocs(command: str, replacement: str = "") -> str:
         opening = HEREDOC.search(command, position)
         if not opening or unclosed > _MAX_UNCLOSED_HEREDOCS or (body := command.find("\n", opening.end())) < 0:
             break
-        if end := _heredoc_end(command, opening[1] or opening[2] or opening[3], body):
+        if end := _heredoc_end(command, opening[1] or opening[2] or opening[3], body, opening[0][2] in "-~"):
             command = command[: opening.start()] + replacement + command[opening.end() : body] + command[end:]
             position = opening.start() + len(replacement)
         else:
@@ -84,10 +84,10 @@ def without_heredocs(command: str, replacement: str = "") -> str:
     return command
 
 
-def _heredoc_end(command: str, word: str, position: int) -> int | None:
+def _heredoc_end(command: str, word: str, position: int, may_be_indented: bool) -> int | None:
     while (start := command.find(word, position)) >= 0:
         position = start + len(word)
-        opens_line = command[max(start - 20, 0) : start].rstrip("\t").endswith("\n")
+        opens_line = command[max(start - 20, 0) : start].rstrip("\t" * may_be_indented).endswith("\n")
         if opens_line and command[position : position + 1] in _HEREDOC_END:
             return position
     return None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from agent_debrief.pipeline.shell import effects
-from agent_debrief.pipeline.shell.runners import NOT_STARTED, RUNNERS
+from agent_debrief.pipeline.shell.runners import NOT_STARTED, RUNNERS, TASK_FAILED
 from agent_debrief.pipeline.shell.suites import ANY_RUNNER, IDLING, runners_in
 from agent_debrief.pipeline.shell.syntax import Step
 from agent_debrief.pipeline.tables import Verdict
@@ -20,6 +20,8 @@ _SETS_UP = {"cd", "pushd", "export", "source", ".", "set", "unset", "sleep", "ec
 _SETUP_FAILED = re.compile(r"(?:\bcd|source|\.):(?:\d+:)? .*(?:[Nn]o such file|can't cd)")
 _ALL = tuple(RUNNERS)
 _PIECEWISE = tuple(name for name, runner in RUNNERS.items() if runner.piecewise)
+_KILLED = (124, 130, 137, 141, 143, 144)  # A timeout or a signal is not the runner's word.
+_TASK_FAILED = re.compile(rf"\n[ \t]*+(?:{TASK_FAILED})")
 _GREPS = {"grep", "egrep", "rg"}
 
 
@@ -31,26 +33,32 @@ def verdict(steps: list[Step], found: dict[int, str], output: str, exit_code: in
     text = _cleaned(output)
     if _lines("failed").search(text):
         return "failed"
-    statuses = [_own_status(steps, index, text, exit_code) for index in runs]
-    if _lines("passed").search(text):
-        if not runs or not _lines("passed", _PIECEWISE).search(text):
-            return "passed"
-        if any(statuses) or _lines("broken", _PIECEWISE).search(text):
-            return "failed"
-        return "unknown" if any(_may_hide_failures(steps, index, output) for index in runs) else "passed"
+    is_green = bool(_lines("passed").search(text))
     if not runs:
-        return None
+        return "passed" if is_green else None
     names = _ALL if ANY_RUNNER in runs.values() else tuple(sorted({*runs.values()}))
+    statuses = [_own_status(steps, index, text, exit_code) for index in runs]
+    is_broken = bool(_lines("broken", names).search(text))
+    if is_green:
+        is_piecewise = bool(_lines("passed", _PIECEWISE).search(text))
+        if is_broken or (is_piecewise and any(statuses)):
+            return "failed"
+        is_doubtful = bool(_lines("doubts", names).search(text))
+        if is_piecewise:
+            is_doubtful |= exit_code is None or any(_may_hide_failures(steps, index, output) for index in runs)
+        if is_piecewise or len(runs) > 1 or names is _ALL:  # One suite was green. There may have been others.
+            is_doubtful |= exit_code in _KILLED or any(statuses) or bool(_TASK_FAILED.search(text))
+        return "unknown" if is_doubtful else "passed"
     if _lines("empty").search(text):
-        return "failed" if _lines("broken", names).search(text) else "unknown"
+        return "failed" if is_broken else "unknown"
     if all(status == 0 for status in statuses):
         return "passed"
     if any(statuses):
         return "failed"
-    earlier_failed = bool(exit_code) and statuses[0] is None and _has_fallible_step_before(steps, min(runs))
-    if not earlier_failed and (_lines("broken", names).search(text) or _not_started(steps, runs, text)):
-        return "failed"
-    return "unknown"
+    if exit_code and statuses[0] is None and _has_fallible_step_before(steps, min(runs)):
+        return "unknown"
+    is_red = is_broken or _lines("red_signs", names).search(text) or _TASK_FAILED.search(text)
+    return "failed" if is_red or _not_started(steps, runs, text) else "unknown"
 
 
 def _cleaned(output: str) -> str:
@@ -92,8 +100,7 @@ def _own_status(steps: list[Step], index: int, text: str, exit_code: int | None)
     status = exit_code if echoed is None else echoed
     if status and (_has_fallible_step_before(steps, index) or _SETUP_FAILED.search(text)):
         return None
-    # A timeout or a signal is not the runner's word.
-    return None if status in (124, 130, 137, 141, 143, 144) or (status or 0) < 0 else status
+    return None if status in _KILLED or (status or 0) < 0 else status
 
 
 def _all_must_succeed(joins: list[str]) -> bool:
@@ -140,9 +147,10 @@ def _may_hide_failures(steps: list[Step], index: int, output: str) -> bool:
         program, arguments = step.words[:1], " ".join(step.words[1:])
         if program == ["head"]:
             limit = re.search(r"\d{1,9}", arguments)
-            finished = any(later.words for later in steps[_pipeline_end(steps, index) + 1 :])
-            if not finished and output.strip().count("\n") + 1 >= (int(limit[0]) if limit else 10):
+            if output.strip().count("\n") + 1 >= (int(limit[0]) if limit else 10):
                 return True
+        elif program == ["tail"] and "--no-fail-fast" in steps[index].words:
+            return True
         elif program and program[0] in _GREPS:
             inverted = re.search(r"(?:^| )-\w*v", arguments)
             if not inverted and not re.search(r"(?i)fail|result|error", arguments):

@@ -13,8 +13,11 @@ inherited AS (
         min(parent.total_usd) AS total_usd,
         arg_min(parent.counting_since_at, parent.total_usd) AS counting_since_at
     FROM fork_points
+    JOIN steps.agents AS fork USING (transcript_id)
     LEFT JOIN stored.rollups AS parent
         ON parent.transcript_id = fork_points.parent_id AND parent.last_request_id = fork_points.request_id
+        -- A compaction adds to the total without a request, so the parent's must also have been its latest.
+        AND coalesce(parent.resumed_at >= fork.first_at, true)
     GROUP BY fork_points.transcript_id
 ),
 

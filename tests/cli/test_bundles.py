@@ -116,3 +116,15 @@ def test_export_replaces_only_an_earlier_bundle(cli, session, root, tmp_path):
     (tmp_path / "out" / "thesis.txt").touch()
     assert "is not a bundle" in cli("export", tmp_path / "out", "--label", "me", code=2).stderr
     assert (tmp_path / "out" / "thesis.txt").exists()
+
+
+def test_a_fork_that_is_exported_alone_leaves_its_parents_work_behind(cli, export, session):
+    session.rollup(5.0)
+    fork = session.fork()
+    fork.wait(days=9)
+    fork.shell("make")
+    fork.rollup(6.0)
+    bundle = export("me", session, fork, flags=["--since", "2026-03-20"])
+    cli("import", bundle)
+    [row] = cli.json("sessions")
+    assert (row["tool_calls"], row["cost_source"], "ignite" in text_of(bundle)) == (1, "priced", False)

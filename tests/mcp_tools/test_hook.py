@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from agent_debrief.cli import main
 from agent_debrief.mcp_tools.hook_gate import may_be_red
 from agent_debrief.pipeline.reviews.ledger import Ledger
-from agent_debrief.pipeline.shell.runners import NOT_STARTED, RUNNERS
+from agent_debrief.pipeline.shell.runners import NOT_STARTED, RUNNERS, TASK_FAILED
 from agent_debrief.pipeline.store.layout import Store
 from tests.review_server.support import (
     Tools,
@@ -152,11 +152,12 @@ def test_a_failing_edit_counts_and_its_text_stays_private(hook, transcript, sett
 
 
 RED_PATTERNS = {
-    name: "|".join(filter(None, [each.failed, each.broken]))
+    name: "|".join(filter(None, [each.failed, each.broken, each.red_signs]))
     for name, each in RUNNERS.items()
     if each.failed or each.broken
 }
 RED_PATTERNS["not started"] = NOT_STARTED
+RED_PATTERNS["task failed"] = TASK_FAILED
 
 
 @pytest.mark.parametrize("name", RED_PATTERNS)

@@ -127,6 +127,66 @@ def test_a_script_that_failed_at_a_patch_did_not_go_on(paginated):
     assert outcomes(paginated) == [("apply_patch", "failed", None)]
 
 
+def test_a_branch_that_was_not_taken_is_no_call(paginated):
+    source = 'r = tools.exec_command({cmd: "pytest"}); if (r.exit_code) tools.exec_command({cmd: "pytest --lf"})'
+    script = paginated.call("exec", source)
+    paginated.item("CommandExecution", command=["sh", "-c", "pytest"], exit_code=0)
+    paginated.result(script, COMPLETED)
+    assert outcomes(paginated) == [("exec_command", "ok", "passed")]
+
+
+def test_a_scripts_error_is_put_down_to_the_call_that_it_names(paginated):
+    failed = "Script failed\nOutput:\nScript error:\n"
+    paginated.result(
+        paginated.call("exec", 'tools.update_plan({}); tools.apply_patch("x")'),
+        failed + "apply_patch verification failed",
+    )
+    paginated.result(
+        paginated.call("exec", 'tools.exec_command({cmd: "pytest"}); oops'), failed + "ReferenceError: oops"
+    )
+    paginated.item("CommandExecution", command=["sh", "-c", "pytest"], exit_code=0)
+    assert [status for _, status, _ in outcomes(paginated)] == ["ok", "failed", "ok"]
+
+
+def test_a_patch_whose_error_was_caught_did_not_land(legacy):
+    script = legacy.call("exec", 'try { await tools.apply_patch("*** Add File: a\\n+a") } catch (e) { text(e) }')
+    legacy.result(script, COMPLETED + "Error: apply_patch verification failed")
+    [call] = reading_of(legacy).calls
+    assert (call.status, call.lines_added) == ("failed", 0)
+
+
+def test_an_mcp_calls_event_decides_its_status_whenever_it_comes(legacy):
+    legacy.result(legacy.call("mcp__ci__status"), "Last build failed")
+    late = legacy.result(legacy.call("mcp__ci__retry"), "no")
+    legacy.add("event_msg", type="mcp_tool_call_end", call_id=late, result={"Err": "no"})
+    script = legacy.call("exec", "await tools.mcp__ci__cancel({})")
+    legacy.add(
+        "event_msg",
+        type="mcp_tool_call_end",
+        call_id="1",
+        invocation={"server": "ci", "tool": "cancel"},
+        result={"Err": ""},
+    )
+    legacy.result(script, COMPLETED)
+    assert [status for _, status, _ in outcomes(legacy)] == ["ok", "failed", "failed"]
+
+
+def test_call_ids_that_a_gateway_reuses_are_different_calls(legacy):
+    for code in (0, 1):
+        legacy.add(
+            "response_item", type="function_call", name="exec_command", arguments='{"cmd": "pytest"}', call_id="call_0"
+        )
+        legacy.result("call_0", exited(code))
+    assert [verdict for _, _, verdict in outcomes(legacy)] == ["passed", "failed"]
+
+
+def test_a_count_before_its_record_is_the_same_request(paginated):
+    paginated.request()
+    paginated.records[-2:] = reversed(paginated.records[-2:])
+    paginated.request()
+    assert len(reading_of(paginated).requests) == 2
+
+
 def test_a_declined_item_is_refused(paginated):
     paginated.item("CommandExecution", command=["pytest"], status="declined", exit_code=-1)
     assert outcomes(paginated) == [("exec_command", "refused", None)]
@@ -155,7 +215,9 @@ def test_a_legacy_script_may_poll_an_earlier_ones_process(legacy):
 
 def test_lines_come_from_the_recorded_changes_and_else_from_the_patch(legacy):
     patch = "*** Begin Patch\n*** Update File: a.c\n@@\n+++i;\n---j;\n+x;\n*** Delete File: b.c\n*** End Patch"
-    legacy.result(legacy.call("shell", command=["apply_patch", patch]), exited(0))
+    legacy.result(
+        legacy.call("shell", command=["bash", "-lc", f"cd src && apply_patch <<'EOF'\n{patch}\nEOF"]), exited(0)
+    )
     call = legacy.result(legacy.call("apply_patch", patch), "Success. Updated the following files:")
     update = {"type": "update", "unified_diff": "--- a/a.c\n+++ b/a.c\n@@ -1 +1,2 @@\n+++i;\n---j;\n+x;\n"}
     legacy.add(

@@ -288,3 +288,13 @@ def test_nothing_is_written_under_a_transcript_folder(transcript, root, cli, hom
     cli("ingest", home, "--store", home / "store")
     cli("report")
     assert files_of(root) == before
+
+
+def test_a_known_verdict_and_count_outlive_a_file_that_lost_them_and_grew(transcript, query):
+    transcript.shell("pytest | tail", "1 failed in 1s")
+    query(CALLS, transcript)
+    for record in transcript.records[1:3]:
+        record["message"]["usage"]["output_tokens"] = 3
+    transcript.records[-1]["message"]["content"][0]["content"] = "[cleared]"
+    transcript.prompt("Go on. " * 20)
+    assert query("SELECT ended_green, output_tokens FROM sessions", transcript) == [(False, 100)]

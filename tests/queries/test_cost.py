@@ -195,3 +195,13 @@ def test_every_grouping_has_the_same_sum(corpus, session, cli, query):
         assert [sum(row[key] for row in rows) for key in ("cost_usd", "output_tokens", "lines")] == pytest.approx(
             expected
         )
+
+
+def test_a_fork_does_not_pay_for_its_parents_compaction(session, query):
+    session.reply()
+    session.rollup(1.0)
+    session.prompt("<command-name>/compact</command-name>")
+    session.rollup(1.4)
+    fork = fork_of(session)
+    fork.rollup(1.5)
+    assert query(COST, session, fork) == [(1.4, "runtime"), (0.1, "runtime")]

@@ -113,3 +113,11 @@ def test_a_subagent_keeps_its_session_when_that_file_is_missing(agent, query):
     assert query("SELECT session_id, subagents, human_turns, tool_calls FROM sessions", helper) == [
         (agent.session_id, 1, 0, 1)
     ]
+
+
+def test_an_id_that_a_gateway_made_up_does_not_join_two_sessions(root, query):
+    sessions = [ClaudeCodeBuilder(root, name) for name in "ab"]
+    for session in sessions:
+        [line] = session.respond({"type": "tool_use", "id": "call_0", "name": "Read", "input": {}})
+        line["message"]["id"], line["requestId"] = "chatcmpl-0", None
+    assert query("SELECT tool_calls, output_tokens FROM sessions", *sessions) == [(1, 100), (1, 100)]

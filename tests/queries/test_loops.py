@@ -129,3 +129,11 @@ def test_a_window_must_hold_the_whole_run(agent, analyze):
         agent.wait(minutes=6)
     assert kinds(analyze(agent, loop_window="10m")) == []
     assert kinds(analyze(agent, loop_window="13m")) == [(3, "stuck")]
+
+
+@pytest.mark.parametrize(("command", "expected"), [("npm test", []), ("cd /work/shop && npm test", [(3, "stuck")])])
+def test_the_same_command_in_other_folders_is_another_action(transcript, analyze, command, expected):
+    for folder in "abc":
+        transcript.cwd = f"/work/shop/{folder}"
+        transcript.shell(command, exit_code=1)
+    assert kinds(analyze(transcript)) == expected

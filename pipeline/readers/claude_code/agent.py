@@ -51,6 +51,7 @@ class Agent:
             if not isinstance(message.content, str):
                 for block in message.content:
                     if block.type == "tool_use":
+                        self.calls.directory = record.cwd or self.calls.directory
                         self.calls.add_call(block, line, at, message.model, origin)
         self.has_messages = True
 

@@ -65,6 +65,7 @@ class _Task(Struct, gc=False):
 
 class Calls:
     def __init__(self, recorder: Recorder) -> None:
+        self.directory: str | None = None  # Where the shell stands now.
         self._recorder = recorder
         self._seen: dict[str, list[Call]] = {}
         self._pending: dict[str, _Pending] = {}
@@ -88,7 +89,7 @@ class Calls:
         pending = self._pending[call_id] = _Pending(call)
         if category == "shell":
             text = (decode_part(INPUT, block.input) or _NO_INPUT).command or ""
-            pending.command = recorder.start_command(call, text)
+            pending.command = recorder.start_command(call, text, self.directory)
             pending.shows_task = _task_named_in(text) if self._tasks else None
         elif category == "edit":
             given = pending.input = decode_part(INPUT, block.input) or _NO_INPUT

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from agent_debrief.pipeline.jsonl import decode_part
 from agent_debrief.pipeline.readers.claude_code.records import ITERATIONS, Message, Record, Usage
-from agent_debrief.pipeline.readers.recorder import Recorder
+from agent_debrief.pipeline.readers.recorder import Recorder, is_unique_id
 from agent_debrief.pipeline.tables import Request
 
 _ADVISOR = re.compile(b"advisor_message")
@@ -38,7 +38,8 @@ class Requests:
             response = self._latest.get(message_id)
             if response is None or self._is_another(response, record, message):
                 origin = crc32((record.uuid or f"{record.session_id}{at}{line}").encode())
-                row = Request(message_id, origin, response is not None, line, at, message.model)
+                is_issued = record.request_id or message_id.startswith("msg_") or is_unique_id(message_id)
+                row = Request(message_id, origin, response is not None or not is_issued, line, at, message.model)
                 response = self._latest[message_id] = _Response(row, record.request_id, self.user_records)
                 self._recorder.requests.append(row)
                 self.last_id = message_id

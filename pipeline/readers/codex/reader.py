@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from agent_debrief.pipeline.jsonl import UNEXPECTED_SHAPE, Lines, decode_part
-from agent_debrief.pipeline.readers.codex.calls import CATEGORIES, Calls
+from agent_debrief.pipeline.readers.codex.calls import Calls
+from agent_debrief.pipeline.readers.codex.entries import CATEGORIES
 from agent_debrief.pipeline.readers.codex.records import ENVELOPES, IGNORED_TYPES, KIND, PAYLOAD, RECORD, Payload
 from agent_debrief.pipeline.readers.codex.requests import Requests
 from agent_debrief.pipeline.readers.recorder import Recorder, name_or
@@ -159,8 +160,8 @@ class _Thread:
             )
             transcript.role, transcript.parent_id = role, _parent_of(meta)
         self._recorder.cwd, self._recorder.version = meta.cwd, meta.cli_version
-        self._calls.has_items = meta.history_mode == "paginated"
-        self._in_copy = bool(meta.forked_from_id) and not self._calls.has_items
+        self._calls.scripts.has_items = meta.history_mode == "paginated"
+        self._in_copy = bool(meta.forked_from_id) and not self._calls.scripts.has_items
 
     def _add_turn(self, payload: Payload, _line: int, _at: int | None) -> None:
         turn_id = payload.turn_id or ""
@@ -171,7 +172,7 @@ class _Thread:
 
     def _add_context(self, payload: Payload, _line: int, _at: int | None) -> None:
         context = payload.thread_settings or payload
-        self._calls.model = self._requests.model = context.model or self._calls.model
+        self._calls.entries.model = self._requests.model = context.model or self._requests.model
         if payload.thread_settings or context.service_tier:
             self._requests.service_tier = context.service_tier
         self._recorder.cwd = self._recorder.cwd or context.cwd

@@ -79,6 +79,7 @@ class Payload(Struct):
     name: str | None = None
     tool: str | None = None
     server: str | None = None
+    invocation: "Payload | None" = None
     arguments: Any = None
     input: str | None = None
     action: Any = None

@@ -13,12 +13,15 @@ class Requests:
         self._total = Tokens()
         self._ids: set[str] = set()
         self._has_records = False
+        self._last_counted: Tokens | None = None
 
     def add_record(self, payload: Payload, line: int, at: int | None) -> None:
         """A `token_usage_record`. From the first on, the running counts only repeat these."""
         if not payload.usage:
             return
-        self._has_records = True
+        is_first, self._has_records = not self._has_records, True
+        if is_first and payload.usage == self._last_counted:  # Its count came before it.
+            return
         self._add(payload.response_id or f"{payload.turn_id}:{at}", payload.usage, payload.model, line, at)
 
     def add_count(self, payload: Payload, thread_id: str, line: int, at: int | None, is_own: bool) -> None:
@@ -31,6 +34,7 @@ class Requests:
             *(max(getattr(total, name) - getattr(before, name), 0) for name in Tokens.__struct_fields__)
         )
         if is_own and not self._has_records:
+            self._last_counted = tokens
             self._add(f"{thread_id}:{at}:{total.input_tokens + total.output_tokens}", tokens, None, line, at)
 
     def _add(self, request_id: str, tokens: Tokens, model: str | None, line: int, at: int | None) -> None:

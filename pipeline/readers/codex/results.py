@@ -42,8 +42,10 @@ _REFUSALS: list[tuple[re.Pattern[str], Refuser]] = [
     (re.compile(r"^approval policy is \w+; reject"), "approval"),
 ]
 _ABORTED = re.compile(r"(?:Wall time[^\n]*\n)?aborted\b")
+# The runtime's own errors open with a tool's name. A tool's output may open with "The build failed".
 _FAILED = re.compile(
-    r"(?:[\w/]+ ){1,3}failed\b|failed to |unsupported (?:custom tool )?call|(?:execution |tool call )?error:"
+    r"(?:\w+[_/][\w/]+|collab \w+|tool call|exec|shell)(?: verification)? failed\b|failed to "
+    r"|unsupported (?:custom tool )?call|(?:execution|tool call) error:"
 )
 
 

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
 # Strings and comments are matched so that what stands inside them is passed over.
-_TOKEN = re.compile(rf"{_STRING}|//[^\n]*|\btools\.(?P<tool>\w+)\s*\(", re.DOTALL)
+_TOKEN = re.compile(
+    rf"{_STRING}|//[^\n]*|\btools\.(?P<tool>\w+)\s*\(|(?P<branch>\b(?:if|while|switch|catch)\b|&&|\s\?\s)", re.DOTALL
+)
 _LITERAL = re.compile(rf"\s*({_STRING})", re.DOTALL)
 _COMMAND = re.compile(rf"""\b(?:cmd|command)["']?\s*:\s*({_STRING})\s*[,}}]""", re.DOTALL)
 _WORKDIR = re.compile(rf"""\bworkdir["']?\s*:\s*({_STRING})""", re.DOTALL)
@@ -18,23 +20,31 @@ class Inner(NamedTuple):
     source: str  # From the call's arguments up to the next call.
     text: str | None  # Its command, patch or process id, where that is a literal.
     workdir: str | None
+    is_conditional: bool  # It stands after a branch, so it may not have been made.
 
 
 def inner_calls(script: str) -> list[Inner]:
-    found = [token for token in _TOKEN.finditer(script) if token["tool"]]
+    tokens = list(_TOKEN.finditer(script))
+    found = [token for token in tokens if token["tool"]]
     ends = [*(token.start() for token in found[1:]), len(script)]
-    return [_inner(token["tool"], script[token.end() : end], script) for token, end in zip(found, ends, strict=False)]
+    first_branch = next((token.start() for token in tokens if token["branch"]), len(script))
+    calls = []
+    for token, end in zip(found, ends, strict=False):
+        tool, source = token["tool"], script[token.end() : end]
+        text, workdir = _text(tool, source, script), _value(_WORKDIR.search(source))
+        calls.append(Inner(tool, source, text, workdir, is_conditional=token.start() > first_branch))
+    return calls
 
 
-def _inner(tool: str, source: str, script: str) -> Inner:
+def _text(tool: str, source: str, script: str) -> str | None:
     if tool == "write_stdin":
-        return Inner(tool, source, process[1] if (process := _PROCESS.search(source)) else None, None)
-    if tool == "apply_patch":
-        literal = _LITERAL.match(source)
-        if not literal and (variable := re.match(r"\s*(\w+)\s*\)", source)):
-            literal = re.search(rf"\b{variable[1]}\s*=\s*(?:String\.raw)?({_STRING})", script, re.DOTALL)
-        return Inner(tool, source, _value(literal), None)
-    return Inner(tool, source, _value(_COMMAND.search(source)), _value(_WORKDIR.search(source)))
+        return process[1] if (process := _PROCESS.search(source)) else None
+    if tool != "apply_patch":
+        return _value(_COMMAND.search(source))
+    literal = _LITERAL.match(source)
+    if not literal and (variable := re.match(r"\s*(\w+)\s*\)", source)):
+        literal = re.search(rf"\b{variable[1]}\s*=\s*(?:String\.raw)?({_STRING})", script, re.DOTALL)
+    return _value(literal)
 
 
 def _value(literal: re.Match[str] | None) -> str | None:

@@ -12,6 +12,8 @@ from agent_debrief.pipeline.batches import split
 from agent_debrief.pipeline.discovery import named_roots, refuse_writing_under, runtime_roots
 from agent_debrief.pipeline.errors import DebriefError
 from agent_debrief.pipeline.pseudonyms import Pseudonyms
+from agent_debrief.pipeline.store.digests import digest
+from agent_debrief.pipeline.store.forgetting import without_forgotten
 from agent_debrief.pipeline.store.snapshot import read_tables
 from agent_debrief.pipeline.tables import WORK_TABLES
 from agent_debrief.queries import maintenance
@@ -42,8 +44,10 @@ def export(workspace: Workspace, folder: Path, label: str, anonymize: bool, with
     batch = read_tables(workspace.store, WORK_TABLES)
     if workspace.is_narrowed:
         with workspace.open() as database:
-            chosen = maintenance.transcript_ids(database)
+            chosen, borrowed = maintenance.transcript_ids(database), maintenance.borrowed_row_ids(database)
         batch = {name: split(table, "transcript_id", chosen)[0] for name, table in batch.items()}
+        # Or else a fork would carry its parent's work along, and be charged for it.
+        batch, _ = without_forgotten(batch, {digest(*row) for row in borrowed})
     if not len(batch["transcripts"]):
         raise DebriefError(f"The store at {workspace.store.path} holds no such session, so there is nothing to export.")
     pseudonyms = Pseudonyms(workspace.store.manifest().salt) if anonymize else None
