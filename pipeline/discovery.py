@@ -3,10 +3,12 @@
 import os
 import stat
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.readers import PACKAGES
 from agent_debrief.pipeline.settings import Settings
 
 _SUFFIXES = (".jsonl", ".jsonl.zst")
@@ -31,9 +33,7 @@ def named_roots(roots: Iterable[str | os.PathLike[str]]) -> list[Path]:
 
 def runtime_roots() -> list[Path]:
     """The runtimes' own folders, whether or not they exist."""
-    from agent_debrief.pipeline.readers.registry import RUNTIMES
-
-    return [root.resolve() for runtime in RUNTIMES.values() for root in runtime.default_roots()]
+    return [root.resolve() for package in PACKAGES.values() for root in import_module(package).default_roots()]
 
 
 def default_roots(settings: Settings) -> list[Path]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -42,6 +44,11 @@ class PriceList(Struct, frozen=True):
 
 
 def installed_version() -> str:
+    # Every run asks, and importing `importlib.metadata` takes longer than the rest of one that finds nothing new.
+    spec = find_spec("genai_prices")
+    folders = list(Path(spec.origin).parent.parent.glob("genai_prices-*.dist-info")) if spec and spec.origin else []
+    if len(folders) == 1:
+        return folders[0].stem.partition("-")[2]
     from importlib.metadata import version
 
     return version("genai-prices")

@@ -42,6 +42,12 @@ def sessions(
     )
 
 
+def newest_session_ids(database: Database, limit: int) -> list[str]:
+    """In the order of `sessions`, without working out any figure."""
+    sql = "SELECT session_id FROM steps.members GROUP BY 1 ORDER BY max(ended_at) DESC NULLS LAST, 1 LIMIT ?"
+    return database.column(sql, str, [limit])
+
+
 def loops(database: Database, kinds: Sequence[str], limit: int | None = None) -> list[Loop]:
     """In the order of `kinds`, and then the longest first."""
     return database.fetch(

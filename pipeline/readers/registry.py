@@ -1,19 +1,19 @@
-"""The runtimes that Debrief knows, and reading a file with whichever of them wrote it."""
+"""Reads a file with the reader of whichever runtime wrote it."""
 
+from importlib import import_module
 from itertools import islice
 
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
 from agent_debrief.pipeline.jsonl import ANY, Lines, decode_part
-from agent_debrief.pipeline.readers.claude_code.reader import CLAUDE_CODE
-from agent_debrief.pipeline.readers.codex.reader import CODEX
+from agent_debrief.pipeline.readers import PACKAGES
 from agent_debrief.pipeline.readers.runtime import Runtime
 from agent_debrief.pipeline.settings import Settings
 from agent_debrief.pipeline.tables import Problem, Reading, UnknownRecord
 from agent_debrief.pipeline.versions import READER_RULES
 
-RUNTIMES = {runtime.name: runtime for runtime in (CLAUDE_CODE, CODEX)}
+RUNTIMES: dict[str, Runtime] = {name: import_module(f"{package}.reader").RUNTIME for name, package in PACKAGES.items()}
 
 _SNIFFED_RECORDS = 200
 _MAX_PROBLEMS = 1000

@@ -24,7 +24,6 @@ class FileContents(Struct):
 class Runtime(NamedTuple):
     name: str
     tools: Collection[str]  # The names of its built-in tools, which anonymized output may show.
-    default_roots: Callable[[], list[Path]]
     recognises: Callable[[dict[str, object]], bool]  # Whether a record, given its top-level keys, is this runtime's.
     read: Callable[[Lines, Settings], FileContents]
     subagent_files: Callable[[Path, str], Iterable[Path]]  # Files that may hold the subagents of (path, session id).

@@ -149,7 +149,8 @@ RUNNERS = {
     ),
     "gradle": Runner(
         {
-            "gradle gradlew": r"(?:.* )?(?:\S*:)?(?:test(?!Classes|Fixtures)\w*|(?!compile|assemble)\w+Tests?|check|build)"
+            "gradle gradlew": r"(?:.* )?(?:\S*:)?"
+            r"(?:test(?!Classes|Fixtures)\w*|(?!compile|assemble)\w+Tests?|check|build)"
         },
         passed=r"> Task \S*:test(?!Classes)\w*\b(?! NO-SOURCE| SKIPPED)(?s:.{0,3000}?)\nBUILD SUCCESSFUL",
         failed=rf"\d+ tests? completed, {_SOME} failed|> Task \S*:test\w* FAILED",

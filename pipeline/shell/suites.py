@@ -79,7 +79,7 @@ def _task_runner(words: list[str]) -> str | None:
     else:
         tasks = words[index : index + 1]
     if program in ("make", "gmake"):  # It also takes files as targets, and -n for a dry run.
-        tasks = [task for task in tasks if "-n" not in words and not re.search(r"/|\.\w+$", task)]
+        tasks = [] if "-n" in words else [task for task in tasks if not re.search(r"/|\.\w+$", task)]
     return ANY_RUNNER if any(map(_named_for_tests, tasks)) or (program, tasks) == ("npm", ["t"]) else None
 
 

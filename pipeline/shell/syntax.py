@@ -19,23 +19,24 @@ MAX_STEPS = 500
 _MAX_HEREDOCS = 100
 _MAX_UNCLOSED_HEREDOCS = 5
 
-_QUOTES = r"""\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?"""
+# Atomic groups stand in for `(...)*+`, which Python gets wrong before 3.11.5.
+_QUOTES = r"""\\.|'[^']*+'?|"(?>(?:[^"\\]++|\\.)*)"?"""
 TOKEN = re.compile(
-    rf"""(?:[^\S\n]|\\\n)*+(?:
+    rf"""(?>(?:[^\S\n]|\\\n)*)(?:
         (?P<comment>\#[^\n]*)
       | (?P<redirect>\d?+(?:&>>?|>>?[&|]?|<<<|<<-?|<[&>]?))
       | (?P<operator>&&|\|[|&]?|[;&\n()])
-      | (?P<word>(?:[^\s'"\\;&|<>()]++|{_QUOTES})++)
+      | (?P<word>(?:[^\s'"\\;&|<>()]++|{_QUOTES})+)
       | \\?\Z
     )""",
     re.VERBOSE | re.DOTALL,
 )
 # A simple command, and the operator after it.
 _SEGMENT = re.compile(
-    rf"""((?:[^'"\\;&|()\n\#]++|{_QUOTES}|(?<=[<>])[&|]|&>|(?<=[^\s;&|(])\#)*+)(?:\#[^\n]*+)?(&&|\|[|&]?|.|$)""",
+    rf"""((?:[^'"\\;&|()\n\#]++|{_QUOTES}|(?<=[<>])[&|]|&>|(?<=[^\s;&|(])\#)*)(?:\#[^\n]*+)?(&&|\|[|&]?|.|$)""",
     re.DOTALL,
 )
-_QUOTED = re.compile(r"""'([^']*)'?|"((?:[^"\\]++|\\.)*+)"?|\\([^\w.])""", re.DOTALL)
+_QUOTED = re.compile(r"""'([^']*)'?|"((?:[^"\\]++|\\.)*)"?|\\([^\w.])""", re.DOTALL)
 _ESCAPED = re.compile(r'\\([$`"\\])')
 _NEEDS_TOKENS = re.compile(r"""['"\\<>]""")
 HEREDOC = re.compile(r"""<<(?<!<<<)(?!<)[-~]?[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([^\s;&|<>()'"]+))""")

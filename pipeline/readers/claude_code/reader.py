@@ -1,4 +1,4 @@
-"""Where Claude Code keeps its transcripts, and which agent each record of a file belongs to."""
+"""Recognises Claude Code's files, and tells which agent each record of a file belongs to."""
 
 import os
 import re
@@ -20,12 +20,6 @@ NAME = "claude-code"
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _HELPERS = ("acompact-", "aprompt_suggestion-")
 _MAIN = ""
-
-
-def default_roots() -> list[Path]:
-    if named := os.environ.get("CLAUDE_CONFIG_DIR", "").strip():
-        return [Path(folder.strip()).expanduser() / "projects" for folder in named.split(",") if folder.strip()]
-    return [Path.home() / ".claude" / "projects", Path.home() / ".config" / "claude" / "projects"]
 
 
 def recognises(record: dict[str, object]) -> bool:
@@ -127,4 +121,4 @@ class _File:
             yield agent.recorder.finish(transcript)
 
 
-CLAUDE_CODE = Runtime(NAME, CATEGORIES, default_roots, recognises, read, subagent_files)
+RUNTIME = Runtime(NAME, CATEGORIES, recognises, read, subagent_files)

@@ -1,4 +1,4 @@
-"""Where Codex keeps its rollouts, and which of a rollout's records are the thread's own."""
+"""Recognises Codex's files, and tells which of a rollout's records are the thread's own."""
 
 import os
 import re
@@ -25,11 +25,6 @@ _HELPERS = ("compact", "memory_consolidation", "guardian")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
 _TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 _COPYING_MICROS = 1_000_000
-
-
-def default_roots() -> list[Path]:
-    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()
-    return [home / "sessions", home / "archived_sessions"]
 
 
 def recognises(record: dict[str, object]) -> bool:
@@ -213,4 +208,4 @@ class _Thread:
             self._calls.add_item(item, line, at)
 
 
-CODEX = Runtime(NAME, CATEGORIES, default_roots, recognises, read, subagent_files)
+RUNTIME = Runtime(NAME, CATEGORIES, recognises, read, subagent_files)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
+_STRING = r""""(?:[^"\\\n]++|\\.)*"|'(?:[^'\\\n]++|\\.)*'|`(?:[^`\\]++|\\.)*`"""
 # Strings and comments are matched so that what stands inside them is passed over.
 _TOKEN = re.compile(
     rf"{_STRING}|//[^\n]*|\btools\.(?P<tool>\w+)\s*\(|(?P<branch>\b(?:if|while|switch|catch)\b|&&|\s\?\s)", re.DOTALL

@@ -36,6 +36,8 @@ def sessions(
     workspace.refresh()
     most = _most(limit, as_json)
     with workspace.open() as database:
+        if most and not finding:  # Only the sessions that can be shown need judging.
+            database.restrict(answers.newest_session_ids(database, most + 1))
         found = answers.sessions(
             database, include_subagents=include_subagents, finding=finding, limit=most and most + 1
         )

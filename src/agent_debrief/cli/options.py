@@ -8,6 +8,7 @@ import click
 
 from agent_debrief.cli.workspace import Workspace
 from agent_debrief.pipeline.discovery import named_roots
+from agent_debrief.pipeline.readers import PACKAGES
 from agent_debrief.pipeline.settings import MAX_LOOP_THRESHOLD, load_settings
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.queries.scope import Scope, parse_moment, parse_project
@@ -40,7 +41,9 @@ filters = _all_of(
     click.option("--since", metavar="WHEN", help="From this date (2026-01-31) or age (7d) on."),
     click.option("--until", metavar="WHEN", help="Up to this age, or to the end of this date."),
     click.option("--project", metavar="PATH", help="Only this project: its path, or its folder's name."),
-    click.option("--runtime", metavar="NAME", help="Only this runtime: claude-code or codex."),
+    click.option(
+        "--runtime", type=click.Choice(PACKAGES), metavar="NAME", help=f"Only this runtime: {' or '.join(PACKAGES)}."
+    ),
     zone,
 )
 loop_rules = _all_of(
@@ -83,18 +86,8 @@ def workspace(command: Command) -> Command:
             since=None if since is None else parse_moment(since, settings.zone),
             until=None if until is None else parse_moment(until, settings.zone, end_of_day=True),
             project=None if project is None else parse_project(project),
-            runtime=_known_runtime(take("runtime")),
+            runtime=take("runtime"),
         )
         command(Workspace(Store(take("store")), settings, scope, ingests=not take("no_ingest")), **given)
 
     return with_workspace
-
-
-def _known_runtime(name: str | None) -> str | None:
-    if name is None:
-        return None
-    from agent_debrief.pipeline.readers.registry import RUNTIMES
-
-    if name not in RUNTIMES:
-        raise click.BadParameter(f"{name!r} is not one of {', '.join(RUNTIMES)}.", param_hint="--runtime")
-    return name
