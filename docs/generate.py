@@ -1,0 +1,51 @@
+"""Writes views.md from the views' SQL headers, and stored-tables.md from the declared tables."""
+
+import re
+from pathlib import Path
+
+from agent_debrief.pipeline.tables import TABLES, fields
+from agent_debrief.queries import catalog
+
+_NOTICE = "<!-- Written by `python docs/generate.py`. Edit {source} instead. -->\n"
+_ORDER = ["sessions", "transcripts", "findings", "loops", "tool_calls", "requests", "reviews", "ingest_problems"]
+
+
+def header_of(view: str) -> tuple[str, dict[str, str]]:
+    """A view's summary, and its columns with their descriptions."""
+    sql = catalog.relations()[view]
+    return sql.partition("\n")[0].removeprefix("-- "), dict(re.findall(r"(?m)^--   (\S+) +(.+)$", sql))
+
+
+def views_page() -> str:
+    parts = [
+        "# Views\n",
+        _NOTICE.format(source="the headers in queries/views/"),
+        "`debrief sql` and the Python API query these. Their names and columns stay; new ones may be added. Null means "
+        "unknown.\n[Signals](signals.md) says how each figure is decided, and [SQL and Python](sql-and-python.md) has "
+        "examples.\n",
+    ]
+    for view in sorted(catalog.view_names(), key=lambda name: _ORDER.index(name) if name in _ORDER else len(_ORDER)):
+        summary, columns = header_of(view)
+        rows = "".join(f"| `{name}` | {meaning} |\n" for name, meaning in columns.items())
+        parts += [f"## {view}\n", f"{summary}\n", f"| Column | Meaning |\n|---|---|\n{rows}"]
+    return "\n".join(parts)
+
+
+def tables_page() -> str:
+    parts = [
+        "# Stored tables\n",
+        _NOTICE.format(source="pipeline/tables.py"),
+        "Every column that the [store](store.md) keeps. A bundle holds the first five tables. Copies of a row are "
+        "still\npresent here, so take figures from the [views](views.md).\n",
+    ]
+    for table, record in TABLES.items():
+        rows = "".join(f"| `{field.name}` | {field.sql_type} | {field.description} |\n" for field in fields(table))
+        parts += [f"## {table}\n", f"{record.__doc__}\n", f"| Column | Type | Meaning |\n|---|---|---|\n{rows}"]
+    return "\n".join(parts)
+
+
+PAGES = {"views.md": views_page, "stored-tables.md": tables_page}
+
+if __name__ == "__main__":
+    for name, page in PAGES.items():
+        Path(__file__).with_name(name).write_text(page(), encoding="utf-8")
