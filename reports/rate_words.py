@@ -1,6 +1,5 @@
 """How rates, differences and verdicts are spelled, the same in every format."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from agent_debrief.reports import words
@@ -79,12 +78,9 @@ def against(by: str) -> str:
 
 
 def names(comparison: Comparison) -> dict[str | None, str]:
-    """What each group is called. A project goes by as many of its last folders as tell it from the others."""
+    """What each group is called."""
     known = [group.name for group in comparison.groups if group.name is not None]
-    shown = {name: name for name in known}
-    if comparison.by == "project":
-        endings = Counter(ending for name in known for ending in _endings(name))
-        shown = {name: next((each for each in _endings(name) if endings[each] == 1), name) for name in known}
+    shown = words.short_paths(known) if comparison.by == "project" else {name: name for name in known}
     return {None: "unknown", **{name: words.plain(text) for name, text in shown.items()}}
 
 
@@ -106,8 +102,3 @@ def listed(metrics: Sequence[Metric]) -> str:
         return "all four rates"
     *first, last = (metric.name.lower() for metric in metrics)
     return f"{', '.join(first)} and {last}" if first else last
-
-
-def _endings(path: str) -> list[str]:
-    folders = path.split("/")
-    return [ending for start in reversed(range(len(folders))) if (ending := "/".join(folders[start:]))]

@@ -1,6 +1,8 @@
 """How figures and transcript text are spelled, the same in every format."""
 
 import re
+from collections import Counter
+from collections.abc import Collection
 from datetime import datetime
 
 UNKNOWN = "–"
@@ -59,6 +61,17 @@ def ending(ended_green: bool | None, test_runs: int) -> str:
 
 def folder_name(project: str | None) -> str:
     return plain(project and (project.rpartition("/")[2] or project))
+
+
+def short_paths(paths: Collection[str]) -> dict[str, str]:
+    """For each path, as many of its last folders as tell it from the others."""
+    endings = Counter(ending for path in paths for ending in _endings(path))
+    return {path: next((each for each in _endings(path) if endings[each] == 1), path) for path in paths}
+
+
+def _endings(path: str) -> list[str]:
+    folders = path.split("/")
+    return [ending for start in reversed(range(len(folders))) if (ending := "/".join(folders[start:]))]
 
 
 def place(path: str | None, line_number: int | None) -> str:

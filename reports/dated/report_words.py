@@ -30,7 +30,10 @@ def corpus(summary: Summary) -> str:
 def corpus_rows(summary: Summary) -> list[tuple[str, str, str]]:
     """Each row of the corpus table: its name, the top-level figure, and the figure including subagents."""
     top, everything = _figures(summary.top_level), _figures(summary.with_subagents)
-    return [(name, top[name], everything[name]) for name in top]
+    rows = [(name, top[name], everything[name]) for name in top]
+    if orphans := summary.sessions - summary.top_level.transcripts:  # Or else the two counts would seem to disagree.
+        rows.append(("Sessions with subagents' files only", "", f"{orphans:,}"))
+    return rows
 
 
 def _figures(column: CorpusColumn) -> dict[str, str]:

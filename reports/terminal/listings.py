@@ -82,6 +82,8 @@ def show_cost(terminal: Terminal, report: CostReport) -> None:
             *(words.dollars(amount, lower_bound=spend.unpriced_requests > 0) for amount in money),
         ]
 
+    is_shortened = report.by == "project" and terminal.is_narrow
+    names = words.short_paths([spend.key for spend in report.rows if spend.key and is_shortened])
     headers = [
         f"{report.by.title()}~",
         "Sessions>",
@@ -93,7 +95,7 @@ def show_cost(terminal: Terminal, report: CostReport) -> None:
         "Cost>",
     ]
     rows = [
-        *(row(words.plain(spend.key or "unknown"), spend) for spend in report.rows),
+        *(row(words.plain(names.get(spend.key or "", spend.key or "unknown")), spend) for spend in report.rows),
         row(Text("Total", "bold"), report.total),
     ]
     _fitted(terminal, [*headers, "Per 100 lines>"], rows, dropped={"Input>", "Cache read>", "Cache write>"})

@@ -14,7 +14,7 @@ from agent_debrief.queries.database import Database
 from agent_debrief.reports.review_summary import summarize
 from agent_debrief.reports.terminal.layout import Terminal
 from agent_debrief.reports.terminal.review_text import show_review_summary
-from tests.review_server.support import ANSWER, CARD, MEASURED, end_keeper, fetch, get_stuck, review, submit
+from tests.support import ANSWER, CARD, MEASURED, end_keeper, fetch, get_stuck, review, submit
 
 FOREIGN = {**CARD, **ANSWER, "recorded_at": "2026-10-15T08:30:00.250000+00:00", "scope": "local"}
 

@@ -6,7 +6,7 @@ from agent_debrief.pipeline.reviews.links import Links, Pending
 from agent_debrief.pipeline.reviews.records import Card
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.review_server import ports
-from tests.review_server.support import answers, eventually, fetch, serving
+from tests.support import answers, eventually, fetch, serving
 
 
 def test_serve_shows_its_sessions_and_serves_pending_links(cli, transcript, store):

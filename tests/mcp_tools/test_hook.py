@@ -15,7 +15,7 @@ from agent_debrief.mcp_tools.hook_gate import may_be_red
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.shell.runners import NOT_STARTED, RUNNERS, TASK_FAILED
 from agent_debrief.pipeline.store.layout import Store
-from tests.review_server.support import (
+from tests.support import (
     Tools,
     answers,
     end_keeper,

@@ -7,7 +7,7 @@ import subprocess
 import mcp.client.session
 import pytest
 
-from tests.review_server.support import ANSWER, CARD, RATINGS, Tools, fetch, get_stuck
+from tests.support import ANSWER, CARD, RATINGS, Tools, fetch, get_stuck
 
 READERS = {"list_sessions", "analyze_session", "find_loops", "cost_report", "review_summary"}
 

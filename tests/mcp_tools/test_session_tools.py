@@ -14,7 +14,7 @@ from agent_debrief.pipeline.settings import Settings
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.pipeline.store.locking import write_lock
 from agent_debrief.queries.review_evidence import Sessions
-from tests.review_server.support import get_stuck, review
+from tests.support import get_stuck, review
 
 MOST_BYTES = 10_000
 

@@ -16,7 +16,7 @@ from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.reviews.links import DeadLinkError, Links, Pending
 from agent_debrief.pipeline.reviews.records import Card, RatedCard, parse
 from agent_debrief.pipeline.store.layout import Store
-from tests.review_server.support import ANSWER, CARD, MEASURED, NOON, RATINGS, everything_in, review
+from tests.support import ANSWER, CARD, MEASURED, NOON, RATINGS, everything_in, review
 
 
 @pytest.fixture

@@ -1,26 +1,21 @@
 import json
-import shutil
 from datetime import date, timedelta
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.reports.dated import charts
 from agent_debrief.reports.dated.records import Stretch
 from agent_debrief.reports.stats.metrics import METRICS, Group, Rate
+from tests import support
 
 MARKUP = '<img src=x onerror="document.title=1"><b>'
-FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 
 
 @pytest.fixture(scope="module")
 def chromium():
-    with sync_playwright() as playwright:
-        flags = [*FLAGS, "--disable-component-update", "--disable-sync"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+    with support.chromium() as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture

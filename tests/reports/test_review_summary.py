@@ -11,7 +11,7 @@ from agent_debrief.queries import review_lists
 from agent_debrief.queries.database import Database
 from agent_debrief.queries.scope import Scope
 from agent_debrief.reports.review_summary import MeanRatings, Measured, summarize
-from tests.review_server.support import MEASURED, NOON, RATINGS, get_stuck, review
+from tests.support import MEASURED, NOON, RATINGS, get_stuck, review
 
 
 def measured(review_id, completion="yes", job_type="feature", session_id=None, recorded_at=NOON, **figures):

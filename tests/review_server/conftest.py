@@ -11,7 +11,7 @@ from agent_debrief.review_server import ports
 from agent_debrief.review_server.app import create_app
 from agent_debrief.review_server.hosting import Host
 from agent_debrief.review_server.pages import Pages
-from tests.review_server.support import CARD
+from tests.support import CARD
 
 
 class Site(Host):

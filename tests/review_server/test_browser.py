@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.reviews.records import Ratings
-from tests.review_server.support import CARD, Tools, chromium, get_stuck, submit
+from tests.support import CARD, Tools, chromium, get_stuck, submit
 
 expect.set_options(timeout=30_000)
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import agent_debrief
-from tests.review_server.support import ANSWER, RATINGS, fetch, get_stuck, submit
+from tests.support import ANSWER, RATINGS, fetch, get_stuck, submit
 
 
 def test_a_submit_consumes_every_link_to_the_card(site):

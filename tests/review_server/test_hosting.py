@@ -10,7 +10,7 @@ from agent_debrief.pipeline.reviews.links import Links, Pending
 from agent_debrief.pipeline.reviews.records import Card
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.review_server import keeper, ports
-from tests.review_server.support import answers, end_keeper, eventually, fetch
+from tests.support import answers, end_keeper, eventually, fetch
 
 
 def port_of(link):

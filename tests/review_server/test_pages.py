@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.pipeline.store.locking import write_lock
-from tests.review_server.support import ANSWER, NOON, fetch, get_stuck, review, submit
+from tests.support import ANSWER, NOON, fetch, get_stuck, review, submit
 
 
 def test_no_page_opens_without_the_token(site, transcript):

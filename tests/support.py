@@ -1,4 +1,4 @@
-"""What the tests of reviews share: cards, an HTTP client, and real processes that are always ended."""
+"""What tests share: review cards, an HTTP client, a browser, and real processes that are always ended."""
 
 import http.client
 import json
@@ -13,6 +13,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import filelock
+import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
@@ -165,8 +166,10 @@ class Tools:
 def chromium():
     from playwright.sync_api import sync_playwright
 
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
     quiet = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
     quiet += ["--disable-background-networking", "--disable-component-update"]
     with sync_playwright() as playwright:
-        program = shutil.which("chromium") or shutil.which("google-chrome")
         yield playwright.chromium.launch(executable_path=program, args=quiet)
