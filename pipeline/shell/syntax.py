@@ -107,7 +107,7 @@ def _split(command: str) -> tuple[list[Step], bool]:
     """The steps as if nothing nested, and whether something does."""
     steps: list[Step] = []
     nests = "$(" in command or "`" in command
-    for text, operator in _SEGMENT.findall(command.replace(" 2>&1", " ")):
+    for text, operator in _SEGMENT.findall(command.replace(" 2>&1", " ").replace(" 2>/dev/null", " ")):
         step = _step(text) if _NEEDS_TOKENS.search(text) else Step(text.split(), [])
         words = step.words
         while words and words[0] in _KEYWORDS:

@@ -64,7 +64,9 @@ def verdict(steps: list[Step], found: dict[int, str], output: str, exit_code: in
 def _cleaned(output: str) -> str:
     if "\x1b" in output:
         output = _COLOUR.sub("", output)
-    return _LABEL.sub("\n", "\n" + output.replace("\r\n", "\n").replace("\r", "\n"))
+    if "\r" in output:
+        output = output.replace("\r\n", "\n").replace("\r", "\n")
+    return _LABEL.sub("\n", "\n" + output)
 
 
 @cache

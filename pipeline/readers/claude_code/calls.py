@@ -128,7 +128,8 @@ class Calls:
         for notice in re.split(r"<(?:task|bash)-notification>", text)[1:]:
             if task := self._tasks.get(_tag(notice, "(?:task|shell)-id") or ""):
                 code = re.search(r"exit code (-?\d{1,10})\D*$", _tag(notice, "summary") or "")
-                self._update(task, _tag(notice, "status"), int(code[1]) if code else None)
+                if task.call.status == "unknown":  # Each notice is written up to three times.
+                    self._update(task, _tag(notice, "status"), int(code[1]) if code else None)
             else:
                 self._early_notices.append("<task-notification>" + notice[:2000])
 

@@ -15,8 +15,9 @@ _ADVISOR = re.compile(b"advisor_message")
 
 class _Response(Struct, gc=False):
     row: Request
-    request_id: str | None
-    turn: int  # How many user records had come before its latest line.
+    checksum: int
+    has_request_id: bool
+    turn: int = 0  # How many user records had come before its latest line.
     ended: bool = False
 
 
@@ -24,7 +25,7 @@ class Requests:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
         self._latest: dict[str, _Response] = {}
-        self._by_record: dict[str, _Response] = {}
+        self._known: dict[tuple[str, str | None], _Response] = {}  # By message id, and the request's or record's id.
         self._advisors: dict[str, Request] = {}
         self.user_records = 0
         self.last_id: str | None = None
@@ -32,32 +33,38 @@ class Requests:
     def add(self, record: Record, message: Message, line: int, at: int | None) -> int:
         """Takes in an assistant line. Returns a checksum that tells its response from any other."""
         message_id = message.id or record.request_id or record.uuid or f"{record.session_id}:{line}"
-        usage = message.usage
-        response = self._by_record.get(record.uuid or "")
-        if response is None or response.row.request_id != message_id:
+        key = message_id, record.request_id or record.uuid or str(line)
+        response = self._known.get(key)
+        if response is None:
             response = self._latest.get(message_id)
-            if response is None or self._is_another(response, record, message):
-                origin = crc32((record.uuid or f"{record.session_id}{at}{line}").encode())
-                is_issued = record.request_id or message_id.startswith("msg_") or is_unique_id(message_id)
-                row = Request(message_id, origin, response is not None or not is_issued, line, at, message.model)
-                response = self._latest[message_id] = _Response(row, record.request_id, self.user_records)
-                self._recorder.requests.append(row)
-                self.last_id = message_id
+            # Some gateways give every response the same id.
+            if (
+                response is None
+                or (record.request_id and response.has_request_id)
+                or self._is_another(response, message)
+            ):
+                response = self._latest[message_id] = self._start(message_id, record, message.model, line, at)
             response.turn, response.ended = self.user_records, message.stop_reason == "end_turn"
-            if record.uuid:
-                self._by_record[record.uuid] = response
-        row = response.row
+            self._known[key] = response
+        row, usage = response.row, message.usage
         if usage and (usage.output_tokens or 0) >= row.output_tokens:
             _fill(row, usage)
             row.reported_usd = record.costUSD
             if _ADVISOR.search(usage.iterations):
                 self._add_advisors(row, decode_part(ITERATIONS, usage.iterations) or [])
-        return row.origin if row.reuses_id else crc32(message_id.encode())
+        return response.checksum
 
-    def _is_another(self, known: _Response, record: Record, message: Message) -> bool:
-        """Some gateways give every response the same id."""
-        if record.request_id and known.request_id:
-            return record.request_id != known.request_id
+    def _start(self, message_id: str, record: Record, model: str | None, line: int, at: int | None) -> _Response:
+        origin = crc32((record.uuid or f"{record.session_id}{at}{line}").encode())
+        is_issued = record.request_id or message_id.startswith("msg_") or is_unique_id(message_id)
+        reuses_id = message_id in self._latest or not is_issued
+        row = Request(message_id, origin, reuses_id, line, at, model)
+        self._recorder.requests.append(row)
+        self.last_id = message_id
+        return _Response(row, origin if reuses_id else crc32(message_id.encode()), bool(record.request_id))
+
+    def _is_another(self, known: _Response, message: Message) -> bool:
+        """Without a request id, only the line itself can show that it begins a new response."""
         row, usage = known.row, message.usage
         before = (row.input_tokens, row.cache_read_tokens)
         if usage and any(before) and before != (usage.input_tokens or 0, usage.cache_read_input_tokens or 0):
