@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -13,7 +14,7 @@ import msgspec
 from agent_debrief.pipeline import prices
 from agent_debrief.pipeline.errors import DebriefError
 from agent_debrief.pipeline.settings import Settings, parse_duration
-from agent_debrief.pipeline.store.layout import Manifest, Store
+from agent_debrief.pipeline.store.layout import Manifest, Part, Store
 from agent_debrief.pipeline.tables import TABLES, fields
 from agent_debrief.queries import catalog
 from agent_debrief.queries.scope import EVERYTHING, Scope
@@ -168,18 +169,24 @@ class Database:
     def _load(self, store: Store, manifest: Manifest) -> None:
         self.prices = manifest.prices
         self._plan_for(sum(part.rows for parts in manifest.tables.values() for part in parts))
-        for name in _LOADED:
-            create = f"CREATE OR REPLACE TABLE stored.{name}"
-            # A path is a glob pattern to DuckDB, and a folder named `a=7` would become a column.
-            if files := [glob.escape(str(store.parts_path / part.file)) for part in manifest.tables.get(name, [])]:
-                try:
-                    self.connection.execute(f"{create} AS FROM read_parquet(?, hive_partitioning = false)", [files])
-                except duckdb.Error as error:
-                    raise store.damaged(f"a file of the table {name} cannot be read") from error
-            else:
-                self.connection.execute(
-                    f"{create} ({', '.join(f'{each.name} {each.sql_type}' for each in fields(name))})"
-                )
+        with ThreadPoolExecutor(2) as pool:  # One table loads no faster on two cores, but two tables do.
+            for loaded in [
+                pool.submit(self._load_table, store, name, manifest.tables.get(name, [])) for name in _LOADED
+            ]:
+                loaded.result()
+
+    def _load_table(self, store: Store, name: str, parts: list[Part]) -> None:
+        create = f"CREATE OR REPLACE TABLE stored.{name}"
+        # A path is a glob pattern to DuckDB, and a folder named `a=7` would become a column.
+        files = [glob.escape(str(store.parts_path / part.file)) for part in parts]
+        try:
+            with self.connection.cursor() as cursor:
+                if files:
+                    cursor.execute(f"{create} AS FROM read_parquet(?, hive_partitioning = false)", [files])
+                else:
+                    cursor.execute(f"{create} ({', '.join(f'{each.name} {each.sql_type}' for each in fields(name))})")
+        except duckdb.Error as error:
+            raise store.damaged(f"a file of the table {name} cannot be read") from error
 
     def _load_records(self, name: str, records: Iterable[Any], columns: dict[str, str]) -> None:
         arguments = [msgspec.json.encode(value).decode() for value in (records, [columns])]

@@ -202,6 +202,10 @@ def test_help_and_version_import_nothing_heavy():
         assert not [name for name in ("duckdb", "pyarrow", "polars", "rich", "msgspec") if name in done.stderr]
 
 
+def test_the_help_is_the_same_however_it_is_reached(cli):
+    assert cli(code=2).stderr == cli.start("--help", text=True).communicate()[0]
+
+
 def test_shell_completion(cli):
     env = {**os.environ, "_DEBRIEF_COMPLETE": "bash_complete", "COMP_WORDS": "debrief cost --by mo", "COMP_CWORD": "3"}
     assert cli.start(env=env, text=True).communicate()[0].split() == ["plain,month", "plain,model"]

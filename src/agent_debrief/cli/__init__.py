@@ -10,6 +10,11 @@ def main() -> None:
 
         answer_event(sys.argv[2:])
         return
+    if sys.argv[1:] in (["--help"], ["-h"]):
+        from agent_debrief.cli.overview import HELP
+
+        print(HELP)
+        return
     from agent_debrief.cli.app import run
 
     run()

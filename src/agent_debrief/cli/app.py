@@ -9,26 +9,7 @@ from typing import Any
 import click
 
 from agent_debrief import DebriefError, __version__
-
-# Name: module and function, and the line that `--help` shows without importing it.
-COMMANDS = {
-    "report": ("report:report", "Ingest what is new, print a summary, write the dated report."),
-    "sessions": ("listings:sessions", "List sessions, newest first."),
-    "analyze": ("analyze:analyze", "Show what happened in given sessions; gate a CI job on it."),
-    "loops": ("listings:loops", "List the actions that agents repeated."),
-    "cost": ("listings:cost", "Break down spend and changed lines."),
-    "compare": ("compare:compare", "Compare weeks, models, versions or periods, with intervals."),
-    "sql": ("sql:sql", "Run a read-only query over the views."),
-    "ingest": ("ingest:ingest", "Read new and changed transcripts into the store."),
-    "serve": ("serve:serve", "Open local pages to review sessions and see the history."),
-    "reviews": ("reviews:reviews", "List, summarize, request, export, import and delete reviews."),
-    "mcp": ("mcp:mcp", "Serve the MCP tools on stdio."),
-    "hook": ("hook:hook", "Answer a Claude Code hook event; install or remove the hook."),
-    "export": ("bundles:export", "Write the store's rows as a bundle, for a team's store."),
-    "import": ("bundles:import_", "Merge bundles into the store."),
-    "forget": ("forget:forget", "Remove sessions from the store for good."),
-    "doctor": ("doctor:doctor", "Check the roots, the store, the formats and the prices."),
-}
+from agent_debrief.cli.overview import COMMANDS, HELP
 
 EXIT_GATE, EXIT_ERROR, EXIT_INTERRUPTED, EXIT_CLOSED_PIPE = 1, 2, 130, 141
 
@@ -44,9 +25,8 @@ class _Commands(click.Group):
         command: click.Command = getattr(import_module(f"agent_debrief.cli.{module}"), function)
         return command
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, line) for name, (_, line) in COMMANDS.items()])
+    def get_help(self, ctx: click.Context) -> str:
+        return HELP
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -80,13 +60,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="debrief", message="%(prog)s %(version)s")
 def debrief() -> None:
-    """Find the loops, red test endings, failing tools and costs in coding agents' transcripts.
-
-    \b
-    Examples:
-      debrief report          # your own Claude Code and Codex sessions
-      debrief report --demo   # synthetic ones
-    """
+    pass
 
 
 def run() -> None:
@@ -94,4 +68,7 @@ def run() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # An emoji in a path must not crash a cp1252 console.
     gc.set_threshold(100_000)  # Imports and readers make many objects and next to no cycles.
-    debrief(prog_name="debrief")
+    try:
+        debrief(prog_name="debrief")
+    finally:
+        gc.freeze()  # Or else Python spends a twentieth of a second collecting what the exit frees anyway.
