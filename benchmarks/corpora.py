@@ -12,7 +12,7 @@ from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.corpus import write_corpus
 
 # With these, a corpus has about 3,500 transcripts and 200,000 calls, at 12 KB a call.
-_SESSIONS, _TASKS, _BULK = 1850, 20, 700
+_SESSIONS, _TASKS, _BULK = 1540, 20, 550
 _SLICES = 10
 _END = datetime(2026, 12, 1, tzinfo=UTC)
 

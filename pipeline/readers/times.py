@@ -1,16 +1,10 @@
 """Timestamps, however they are spelled."""
 
 from datetime import UTC, datetime
-from functools import lru_cache
 
 Stamp = str | int | float | None
 
 _LATEST = 7_258_118_400_000_000  # The year 2200. Beyond it, and before 1970, a time is taken as unknown.
-
-
-@lru_cache(maxsize=64)
-def _minute(stamp: str) -> int:
-    return int(datetime.fromisoformat(f"{stamp}Z").timestamp()) * 1_000_000
 
 
 def to_micros(stamp: Stamp) -> int | None:
@@ -18,8 +12,8 @@ def to_micros(stamp: Stamp) -> int | None:
     if stamp is None:
         return None
     try:
-        if isinstance(stamp, str) and len(stamp) == 24 and stamp[23] == "Z" and stamp[16] == ":":  # As runtimes do.
-            micros = _minute(stamp[:16]) + int(stamp[17:19] + stamp[20:23]) * 1000
+        if isinstance(stamp, str) and stamp[-1:] == "Z":  # As the runtimes spell it.
+            micros = round(datetime.fromisoformat(stamp).timestamp() * 1e6)
             return micros if 0 <= micros < _LATEST else None
         if isinstance(stamp, str) and "-" in stamp:
             moment = datetime.fromisoformat(stamp.strip().upper().removesuffix(" UTC"))
