@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from agent_debrief.pipeline.discovery import default_roots, discover
-from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.errors import BusyError, DebriefError
 from agent_debrief.pipeline.ingest import ingest
 from agent_debrief.pipeline.reviews.records import Measurements
 from agent_debrief.pipeline.settings import Settings
@@ -35,10 +35,6 @@ class Located(NamedTuple):
     is_fork: bool | None  # None if the store does not have it yet.
 
 
-class _BusyError(Exception):
-    pass
-
-
 class Sessions(NamedTuple):
     store: Store
     settings: Settings
@@ -53,12 +49,12 @@ class Sessions(NamedTuple):
         """Ingests what is new. Returns False instead of queueing behind another writer."""
 
         def give_up() -> None:
-            raise _BusyError
+            raise BusyError
 
         try:
             if self.ingests:
                 ingest(self.store, self.settings, roots or self.roots, on_busy=give_up)
-        except _BusyError:
+        except BusyError:
             return False
         return True
 

@@ -27,3 +27,12 @@ def demo_workspace(workspace: Workspace) -> Workspace:
     ingest(store, workspace.settings, [folder / "transcripts"])
     tell(f"This is a demo on synthetic sessions. To explore them, add to a command: --store {store.path} --no-ingest")
     return workspace._replace(store=store, ingests=False)
+
+
+def reviewed_workspace(workspace: Workspace) -> Workspace:
+    """The demo, with made-up reviews of some of its sessions."""
+    from agent_debrief.demo.reviews import write_reviews
+
+    workspace = demo_workspace(workspace)
+    write_reviews(workspace.store, workspace.settings)
+    return workspace

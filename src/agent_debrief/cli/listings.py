@@ -34,7 +34,7 @@ def sessions(
       debrief sessions --since 7d --finding red_ending
     """
     workspace.refresh()
-    most = _most(limit, as_json)
+    most = options.most_rows(limit, _ROWS, as_json)
     with workspace.open() as database:
         if most and not finding:  # Only the sessions that can be shown need judging.
             database.restrict(answers.newest_session_ids(database, most + 1))
@@ -66,7 +66,10 @@ def loops(workspace: Workspace, kinds: tuple[str, ...], limit: int | None, as_js
       debrief loops --kind stuck --loop-window 10m
     """
     workspace.refresh()
-    most, kinds = _most(limit, as_json), kinds or tuple(kind for kind in LOOP_KINDS if kind != "iterating")
+    most, kinds = (
+        options.most_rows(limit, _ROWS, as_json),
+        kinds or tuple(kind for kind in LOOP_KINDS if kind != "iterating"),
+    )
     with workspace.open() as database:
         found = answers.loops(database, kinds, most and most + 1)
         if not found and not database.column("SELECT session_id FROM steps.members LIMIT 1", str):
@@ -104,10 +107,6 @@ def cost(workspace: Workspace, by: str, as_json: bool) -> None:
         print_json(report)
     elif report.rows:
         listings.show_cost(Terminal(), report)
-
-
-def _most(limit: int | None, as_json: bool) -> int | None:
-    return (None if as_json else _ROWS) if limit is None else limit or None
 
 
 def _mention_more(found: Sequence[object], most: int | None) -> None:

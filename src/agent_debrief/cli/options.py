@@ -63,6 +63,11 @@ def limit(default: int) -> Decorator:
     return click.option("--limit", type=Whole(0, 10**9), metavar="N", help=text)
 
 
+def most_rows(limit: int | None, default: int, as_json: bool) -> int | None:
+    """What `--limit` comes to; None for all."""
+    return (None if as_json else default) if limit is None else limit or None
+
+
 def workspace(command: Command) -> Command:
     """Adds `--store`, and passes the command one `Workspace` in place of the shared options above. Goes last."""
 

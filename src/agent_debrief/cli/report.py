@@ -55,10 +55,7 @@ def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, 
     synthetic, scope = flags["demo"], _coverage(workspace)
     folder = None if out is None else _named_folder(workspace, out, synthetic=synthetic, anonymize=anonymize)
     if synthetic:
-        from agent_debrief.demo.reviews import write_reviews
-
-        workspace = demo.demo_workspace(workspace)
-        write_reviews(workspace.store, workspace.settings)
+        workspace = demo.reviewed_workspace(workspace)
     if folder is None and _is_whole(workspace):
         folder = workspace.store.reports_path / ("anonymized" if anonymize else "")
     workspace.refresh(wait=True)

@@ -57,7 +57,7 @@ def list_(workspace: Workspace, job_type: str | None, limit: int | None, as_json
       debrief reviews list --job-type bug_fix --since 30d
     """
     found = _covered(_ready(workspace, flags["demo"]), job_type)
-    shown = found[: (None if as_json else _ROWS) if limit is None else limit or None]
+    shown = found[: options.most_rows(limit, _ROWS, as_json)]
     if as_json:
         print_json(shown)
     elif shown:
@@ -198,18 +198,8 @@ def prune(workspace: Workspace, older_than: str, dry_run: bool) -> None:
         click.echo(f"Deleted {counted(ledger.prune(before), 'review')}.")
 
 
-def with_demo(workspace: Workspace, is_demo: bool) -> Workspace:
-    if not is_demo:
-        return workspace
-    from agent_debrief.demo.reviews import write_reviews
-
-    workspace = demo.demo_workspace(workspace)
-    write_reviews(workspace.store, workspace.settings)
-    return workspace
-
-
 def _ready(workspace: Workspace, is_demo: bool) -> Workspace:
-    workspace = with_demo(workspace, is_demo)
+    workspace = demo.reviewed_workspace(workspace) if is_demo else workspace
     if workspace.is_narrowed:  # A review holds its own figures; only the filters need the sessions.
         workspace.refresh()
     return workspace

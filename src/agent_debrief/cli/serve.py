@@ -10,7 +10,6 @@ import click
 
 from agent_debrief.cli import demo, options
 from agent_debrief.cli.output import tell
-from agent_debrief.cli.reviews import with_demo
 from agent_debrief.cli.workspace import Workspace
 from agent_debrief.pipeline.errors import DebriefError
 from agent_debrief.pipeline.reviews.links import Links
@@ -23,7 +22,7 @@ from agent_debrief.review_server.pages import Pages
 
 @click.command()
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="The pages' port.  [default: a free one]"
+    "--port", type=options.Whole(0, 65535), default=0, metavar="N", help="The pages' port.  [default: a free one]"
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @demo.option
@@ -43,7 +42,7 @@ def serve(workspace: Workspace, port: int, no_browser: bool, **flags: bool) -> N
       debrief serve --since 7d
       debrief serve --demo
     """
-    workspace = with_demo(workspace, flags["demo"])
+    workspace = demo.reviewed_workspace(workspace) if flags["demo"] else workspace
     workspace.refresh()
     sessions = Sessions(workspace.store, workspace.settings, workspace.scope.roots, workspace.ingests)
     links = Links(workspace.store)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from agent_debrief.cli.output import tell
 from agent_debrief.pipeline import ingest as pipeline
 from agent_debrief.pipeline.discovery import default_roots
+from agent_debrief.pipeline.errors import BusyError
 from agent_debrief.pipeline.settings import Settings
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.queries.scope import EVERYTHING, Scope
@@ -16,10 +17,6 @@ if TYPE_CHECKING:
     from agent_debrief.queries.database import Database
 
 _WORTH_A_BAR_BYTES = 2**24
-
-
-class _BusyError(Exception):
-    pass
 
 
 class Workspace(NamedTuple):
@@ -33,7 +30,7 @@ class Workspace(NamedTuple):
     ) -> pipeline.IngestResult:
         def on_busy() -> None:
             if not wait:
-                raise _BusyError
+                raise BusyError
             self.say_waiting()
 
         with _progress_bar() as on_progress:
@@ -59,7 +56,7 @@ class Workspace(NamedTuple):
         try:
             if self.ingests:
                 self.ingest(wait=wait)
-        except _BusyError:
+        except BusyError:
             tell("Another ingest is running; this shows the store as it was before.")
 
     def open(self) -> "Database":
