@@ -55,7 +55,7 @@ def transaction(store: Store, mode: Literal["read", "change", "create"] = "read"
 
 @contextmanager
 def _begun(address: str, mode: str) -> Iterator[sqlite3.Connection]:
-    with closing(sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)) as connection:
+    with closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, isolation_level=None, uri=True)) as connection:
         # With these, and the default rollback journal, what is deleted leaves the file at once.
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA foreign_keys = ON")
