@@ -70,7 +70,7 @@ def _row(analysis: Analysis) -> list[str]:
         f"{session.problems:,}",
         words.share(session.failed_calls, session.finished_calls),
         words.ending(session.ended_green, session.test_runs),
-        words.dollars(session.cost_usd, lower_bound=session.cost_source == "partial"),
+        session_words.cost(session),
     ]
 
 

@@ -43,6 +43,10 @@ def describe_gates(session: Session) -> str:
     return f"Permission mode {words.plain(session.permission_mode or 'unknown')}; {refused}"
 
 
+def cost(session: Session) -> str:
+    return words.dollars(session.cost_usd, lower_bound=session.cost_source == "partial")
+
+
 def describe_cost(session: Session) -> str:
     if session.cost_source is None:
         return "Unknown: no request has a price."

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agent_debrief.queries.records import Analysis, CorpusColumn, Finding, Session, Summary
-from agent_debrief.reports import rate_words, review_words, words
+from agent_debrief.reports import rate_words, review_words, session_words, words
 from agent_debrief.reports.dated.records import CAUSES, Coverage, Edition, Movement, Report, ToolRate
 from agent_debrief.reports.review_summary import Completion, ReviewSummary
 from agent_debrief.reports.stats.metrics import FEWEST_SESSIONS, METRICS, RECENT_DAYS, Comparison, Group, Verdict
@@ -184,7 +184,7 @@ def reviews(summary: ReviewSummary) -> str:
 
 def about(session: Session) -> str:
     runtime = f"{session.runtime} {session.runtime_version or ''}".strip()
-    cost = words.dollars(session.cost_usd, lower_bound=session.cost_source == "partial")
+    cost = session_words.cost(session)
     parts = [words.minute(session.started_at), runtime, session.model, words.counted(session.tool_calls, "call")]
     return " · ".join(words.plain(part) for part in [*parts, session.cost_usd is not None and cost] if part)
 

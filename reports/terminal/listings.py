@@ -6,8 +6,7 @@ from itertools import pairwise
 from rich.text import Text
 
 from agent_debrief.queries.records import CostReport, Loop, Session, Spend
-from agent_debrief.reports import words
-from agent_debrief.reports.session_words import unpriced_note
+from agent_debrief.reports import session_words, words
 from agent_debrief.reports.terminal.layout import Cell, Terminal
 
 ENDING_STYLES = {"green": "green", "red": "bold red"}
@@ -50,7 +49,7 @@ def show_sessions(terminal: Terminal, sessions: Sequence[Session], zone: str) ->
                 f"{session.failed_calls:,}",
                 Text(ending, ENDING_STYLES.get(ending, "dim")),
                 f"{session.lines_added + session.lines_removed:,}",
-                words.dollars(session.cost_usd, lower_bound=session.cost_source == "partial"),
+                session_words.cost(session),
                 Text(", ".join(session.problem_kinds).replace("_", " "), "red"),
             ]
         )
@@ -99,7 +98,7 @@ def show_cost(terminal: Terminal, report: CostReport) -> None:
         row(Text("Total", "bold"), report.total),
     ]
     _fitted(terminal, [*headers, "Per 100 lines>"], rows, dropped={"Input>", "Cache read>", "Cache write>"})
-    terminal.note(f"Dates are in {report.timezone}. {words.COST_CAVEAT}{unpriced_note(report.total)}")
+    terminal.note(f"Dates are in {report.timezone}. {words.COST_CAVEAT}{session_words.unpriced_note(report.total)}")
 
 
 def _fitted(terminal: Terminal, headers: list[str], rows: list[list[Cell]], dropped: set[str]) -> None:
