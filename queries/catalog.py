@@ -4,6 +4,10 @@ import re
 from functools import cache
 from pathlib import Path
 
+from agent_debrief.pipeline.tables import TABLES
+
+STORED_TABLES = [f"stored.{name}" for name in TABLES if name != "forgotten"]
+
 _FOLDER = Path(__file__).parent
 _SOURCE = re.compile(r"\b(?:FROM|JOIN) +((?:steps\.|stored\.)?\w+)")
 
@@ -32,13 +36,11 @@ def sources_of(sql: str) -> list[str]:
     return [name for name in _SOURCE.findall(sql) if name in relations() or name.startswith("stored.")]
 
 
-def views_named_in(sql: str) -> list[str]:
-    """The views that a user's query may need. All of them, if it looks at the catalog."""
+def named_in(sql: str) -> list[str]:
+    """The tables, steps and views that a user's query may need. If it looks at the catalog, all but steps."""
     words = set(re.findall(r"\w+", sql.lower()))
     if any(
         word in ("show", "information_schema", "pg_catalog") or word.startswith(("duckdb_", "query")) for word in words
     ):
-        return view_names()
-    return [
-        name for name in relations() if name.removeprefix("steps.") in words and ("." not in name or "steps" in words)
-    ]
+        return [*STORED_TABLES, *view_names()]
+    return [name for name in (*STORED_TABLES, *relations()) if words.issuperset(name.split("."))]

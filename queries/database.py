@@ -1,10 +1,8 @@
 """An in-memory DuckDB database over one snapshot of the store, or over transcripts that were just read."""
 
-import glob
 import os
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, ExitStack, suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -14,9 +12,8 @@ import msgspec
 from agent_debrief.pipeline import prices
 from agent_debrief.pipeline.errors import DebriefError
 from agent_debrief.pipeline.settings import Settings, parse_duration
-from agent_debrief.pipeline.store.layout import Manifest, Part, Store
-from agent_debrief.pipeline.tables import TABLES, fields
-from agent_debrief.queries import catalog
+from agent_debrief.pipeline.store.layout import Manifest, Store
+from agent_debrief.queries import catalog, engines, parquet_scans
 from agent_debrief.queries.scope import EVERYTHING, Scope
 
 if TYPE_CHECKING:
@@ -30,7 +27,6 @@ T = TypeVar("T")
 _ROW_LEVEL = {"steps.own_calls", "steps.own_requests", "tool_calls", "requests"}
 _WORTH_OPTIMIZING_ROWS = 5000  # With fewer, optimizing our queries takes longer than running them.
 _UNFILTERED = {"steps.agents", "steps.copies"}
-_LOADED = [name for name in TABLES if name != "forgotten"]
 _PRICE_COLUMNS = dict.fromkeys(["input", "output", "cache_read", "cache_write", "cache_write_1h"], "DOUBLE")
 _RATE_COLUMNS = {
     "model": "VARCHAR",
@@ -47,14 +43,21 @@ _RATE_COLUMNS = {
 class Database:
     """Views and steps are worked out when a query first needs them."""
 
-    def __init__(self, settings: Settings, scope: Scope, store: Store | None, *, keep_inherited: bool = False) -> None:
+    def __init__(
+        self,
+        engine: AbstractContextManager[duckdb.DuckDBPyConnection],
+        settings: Settings,
+        scope: Scope,
+        store: Store | None,
+        *,
+        keep_inherited: bool = False,
+    ) -> None:
         self.settings, self.scope, self.store, self.zone = settings, scope, store, settings.zone
         self.prices = prices.PriceList()
         self._models: Iterable[prices.Model] | None = None  # Those that still have to be priced.
-        # Nothing is downloaded, and nothing spills into the working directory.
-        self.connection = duckdb.connect(
-            config={"autoinstall_known_extensions": False, "autoload_known_extensions": False, "temp_directory": ""}
-        )
+        self._held = ExitStack()
+        self.connection = self._held.enter_context(engine)
+        self._scans: dict[str, str] = {}  # The stored tables that are read from their files on each use.
         self._ready: set[str] = set()
         self.connection.execute("CREATE SCHEMA stored; CREATE SCHEMA steps; SET enable_progress_bar = false")
         self.connection.execute("SET TimeZone = ?", [self.zone.key])
@@ -76,8 +79,11 @@ class Database:
 
     @classmethod
     def of_store(cls, store: Store, settings: Settings, scope: Scope = EVERYTHING) -> Self:
-        database = cls(settings, scope, store)
-        store.read_snapshot(lambda manifest: database._load(store, manifest))
+        database = cls(engines.own(), settings, scope, store)
+        with ExitStack() as on_error:
+            on_error.push(database._held)
+            store.read_snapshot(lambda manifest: database._load(store, manifest))
+            on_error.pop_all()
         return database
 
     @classmethod
@@ -87,30 +93,34 @@ class Database:
         """Forks keep their inherited history here. The store, if there is one, only saves looking up prices."""
         from agent_debrief.pipeline.batches import models_in
 
-        database = cls(settings, scope, store, keep_inherited=True)
+        database = cls(engines.shared(), settings, scope, store, keep_inherited=True)
         database._plan_for(sum(map(len, batch.values())))
-        for name in _LOADED:
-            database.connection.from_arrow(batch[name]).create(f"stored.{name}")
+        for name in catalog.STORED_TABLES:
+            database.connection.from_arrow(batch[name.removeprefix("stored.")]).create(name)
         database._models = models_in(batch)
         return database
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.connection.close()
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        self._held.close()
+        if isinstance(error, duckdb.Error) and self.store and self._scans:
+            from agent_debrief.pipeline.store.snapshot import verify
+
+            verify(self.store)  # DuckDB has many errors for a damaged file, and none that means only that.
 
     def fetch(self, sql: str, record: type[T], parameters: Iterable[object] = ()) -> list[T]:
         """The rows of one of our own queries, as typed records."""
         self.prepare(catalog.sources_of(sql))
-        result = self.connection.execute(sql, list(parameters))
+        result = self._run(sql, parameters)
         names = [column[0] for column in result.description]
         return [msgspec.convert(dict(zip(names, row, strict=True)), record) for row in result.fetchall()]
 
     def column(self, sql: str, kind: type[T], parameters: Iterable[object] = ()) -> list[T]:
         """The values of a query's first column."""
         self.prepare(catalog.sources_of(sql))
-        return [msgspec.convert(row[0], kind) for row in self.connection.execute(sql, list(parameters)).fetchall()]
+        return [msgspec.convert(row[0], kind) for row in self._run(sql, parameters).fetchall()]
 
     def frame(self, sql: str) -> "pl.DataFrame":
         import polars as pl
@@ -120,7 +130,7 @@ class Database:
 
     def ask(self, question: str, record: type[T], **variables: object) -> list[T]:
         for name, value in variables.items():
-            self.connection.execute(f"SET VARIABLE {name} = ?", [value])
+            self._run(f"SET VARIABLE {name} = ?", [value])
         return self.fetch(catalog.question(question), record)
 
     def restrict(self, session_ids: Iterable[str]) -> None:
@@ -137,7 +147,9 @@ class Database:
             self._ready.add(name)
             if sql := catalog.relations().get(name):
                 self.prepare(catalog.sources_of(sql))
-                self.connection.execute(f"CREATE {_kind(name)} {name} AS {sql}")
+                self._run(f"CREATE {_kind(name)} {name} AS {sql}")
+            elif name in self._scans:
+                self.connection.execute(f"CREATE VIEW {name} AS {self._scans[name]}")
             elif name == "stored.rates":
                 self._load_records(name, self._price_list().rates, _RATE_COLUMNS)
             elif name == "stored.reviews":
@@ -149,6 +161,21 @@ class Database:
                     {"model": model, **msgspec.structs.asdict(price)} for model, price in self.settings.prices.items()
                 ]
                 self._load_records(name, given, {"model": "VARCHAR", **_PRICE_COLUMNS})
+
+    def hold_in_memory(self, names: Sequence[str]) -> None:
+        """Prepares these views, steps and stored tables so that using them reads no file."""
+        for name in names:
+            if name in _ROW_LEVEL:
+                self.hold_in_memory(catalog.sources_of(catalog.relations()[name]))
+            elif scan := self._scans.get(name):
+                drop = f"DROP VIEW {name};" if name in self._ready else ""
+                self.connection.execute(f"{drop} CREATE OR REPLACE TABLE {name} AS {scan}")
+                self._ready.add(name)
+                del self._scans[name]
+        self.prepare(names)
+
+    def _run(self, sql: str, parameters: Iterable[object] = ()) -> duckdb.DuckDBPyConnection:
+        return self.connection.execute(engines.parsed(self.connection, sql), list(parameters))
 
     def _price_list(self) -> prices.PriceList:
         if self._models is not None:
@@ -164,33 +191,22 @@ class Database:
 
     def _set(self, **variables: tuple[object, str]) -> None:
         for name, (value, sql_type) in variables.items():
-            self.connection.execute(f"SET VARIABLE {name} = ?::{sql_type}", [value])
+            self._run(f"SET VARIABLE {name} = ?::{sql_type}", [value])
 
     def _load(self, store: Store, manifest: Manifest) -> None:
         self.prices = manifest.prices
         self._plan_for(sum(part.rows for parts in manifest.tables.values() for part in parts))
-        with ThreadPoolExecutor(2) as pool:  # One table loads no faster on two cores, but two tables do.
-            for loaded in [
-                pool.submit(self._load_table, store, name, manifest.tables.get(name, [])) for name in _LOADED
-            ]:
-                loaded.result()
-
-    def _load_table(self, store: Store, name: str, parts: list[Part]) -> None:
-        create = f"CREATE OR REPLACE TABLE stored.{name}"
-        # A path is a glob pattern to DuckDB, and a folder named `a=7` would become a column.
-        files = [glob.escape(str(store.parts_path / part.file)) for part in parts]
-        try:
-            with self.connection.cursor() as cursor:
-                if files:
-                    cursor.execute(f"{create} AS FROM read_parquet(?, hive_partitioning = false)", [files])
-                else:
-                    cursor.execute(f"{create} ({', '.join(f'{each.name} {each.sql_type}' for each in fields(name))})")
-        except duckdb.Error as error:
-            raise store.damaged(f"a file of the table {name} cannot be read") from error
+        self._ready.clear()
+        self._scans = parquet_scans.of_snapshot(store, manifest, self._held)
+        if not parquet_scans.outlast_writers():
+            try:
+                self.hold_in_memory(catalog.STORED_TABLES)
+            except duckdb.Error as error:
+                raise store.damaged("one of its files cannot be read") from error
 
     def _load_records(self, name: str, records: Iterable[Any], columns: dict[str, str]) -> None:
         arguments = [msgspec.json.encode(value).decode() for value in (records, [columns])]
-        self.connection.execute(f"CREATE TABLE {name} AS SELECT unnest(from_json(?, ?), max_depth := 2)", arguments)
+        self._run(f"CREATE TABLE {name} AS SELECT unnest(from_json(?, ?), max_depth := 2)", arguments)
 
 
 def _kind(name: str) -> str:

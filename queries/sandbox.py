@@ -15,10 +15,10 @@ MEGABYTES = 2048
 def run(database: Database, query: str, seconds: float = SECONDS, megabytes: int = MEGABYTES) -> str:
     """Returns SQL that reads the query's whole result. The database is sealed by this, and serves no other query."""
     connection = database.connection
-    database.prepare(catalog.views_named_in(query))
+    database.hold_in_memory(catalog.named_in(query))
     timer = threading.Timer(seconds, connection.interrupt)
     try:
-        # Every table is in memory by now, so no path has to stay open to the query.
+        # All that it names is in memory by now, so no path has to stay open to the query.
         connection.execute(f"SET memory_limit = '{int(megabytes)}MiB'")
         connection.execute("SET python_enable_replacements = false; SET enable_external_access = false")
         connection.execute("PRAGMA enable_optimizer; SET lock_configuration = true")

@@ -1,14 +1,15 @@
 -- The calls, requests and prompts that stand in a transcript but belong to an earlier one. One row per copy.
+-- Hashes find the candidates, since they group faster than text. The ids themselves decide.
 WITH repeated_requests AS (
     SELECT *, bool_or(reuses_id) OVER (PARTITION BY request_id) AS id_is_reused
     FROM stored.requests
-    WHERE request_id IN (SELECT request_id FROM stored.requests GROUP BY request_id HAVING count(*) > 1)
+    WHERE hash(request_id) IN (SELECT hash(request_id) FROM stored.requests GROUP BY 1 HAVING count(*) > 1)
 ),
 
 repeated AS (
     SELECT 'call' AS kind, transcript_id, call_id AS id, origin, origin AS identity, line_number
     FROM stored.calls
-    WHERE call_id IN (SELECT call_id FROM stored.calls GROUP BY call_id HAVING count(*) > 1)
+    WHERE hash(call_id) IN (SELECT hash(call_id) FROM stored.calls GROUP BY 1 HAVING count(*) > 1)
     UNION ALL
     -- An id that a gateway gives to every response identifies none. The first record of each does.
     SELECT 'request', transcript_id, request_id, origin, if(id_is_reused, origin, 0), line_number
@@ -16,7 +17,7 @@ repeated AS (
     UNION ALL
     SELECT 'prompt', transcript_id, prompt_id, 0, 0, line_number
     FROM stored.prompts
-    WHERE prompt_id IN (SELECT prompt_id FROM stored.prompts GROUP BY prompt_id HAVING count(*) > 1)
+    WHERE hash(prompt_id) IN (SELECT hash(prompt_id) FROM stored.prompts GROUP BY 1 HAVING count(*) > 1)
 )
 
 SELECT

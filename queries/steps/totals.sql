@@ -41,17 +41,17 @@ prompts AS (
 summed AS (
     SELECT
         session_id,
-        transcript_id,
+        if(is_whole, NULL, members.transcript_id) AS transcript_id,
         -- Where a session's agents differ, the main one speaks for it.
         arg_min(COLUMNS('^(runtime|runtime_version|model|project|label|path)$'), (parent_id IS NOT NULL, rank)),
-        if(grouping(transcript_id) = 1, 'main', min(role)) AS role,
+        if(is_whole, 'main', min(role)) AS role,
         min(started_at) AS started_at,
         max(ended_at) AS ended_at,
         count(*) FILTER (role = 'subagent' AND parent_id IS NOT NULL) AS subagents,
         arg_max(permission_mode, (permission_rank, permission_mode)) AS permission_mode,
         coalesce(sum(COLUMNS('^(human_turns|hook_blocks|unpriced_requests)$|^(tool|finished|failed|refused|unknown)_calls$|test_runs$|^lines_|_tokens$')), 0)::BIGINT,
         coalesce(sum(inherited_calls) FILTER (parent_id IS NULL), 0)::BIGINT AS inherited_calls,
-        nullif(arg_max(last_test_outcome, (last_test_at, transcript_id)), 'unknown') = 'passed' AS ended_green,
+        nullif(arg_max(last_test_outcome, (last_test_at, members.transcript_id)), 'unknown') = 'passed' AS ended_green,
         round(sum(COLUMNS('_usd$')), 9),
         bool_or(is_from_runtime) AS is_from_runtime,
         bool_or(is_priced) AS is_priced
@@ -60,7 +60,9 @@ summed AS (
     LEFT JOIN spend USING (transcript_id)
     LEFT JOIN models USING (transcript_id)
     LEFT JOIN prompts USING (transcript_id)
-    GROUP BY GROUPING SETS ((session_id), (session_id, transcript_id))
+    -- With this many aggregates, GROUPING SETS take twice as long.
+    CROSS JOIN (VALUES (true), (false)) AS levels (is_whole)
+    GROUP BY 1, 2, is_whole
 )
 
 SELECT

@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import pytest
@@ -218,23 +217,6 @@ def test_writers_take_turns_and_a_reader_does_not_wait(transcript, query, store,
         assert (json.loads(listing)[0]["tool_calls"], "Another ingest is running" in warning) == (1, True)
     second.communicate(timeout=60)
     assert (second.returncode, agent_debrief.sql(CALLS).rows()) == (0, [(2, 0)])
-
-
-def test_a_reader_whose_files_are_retired_takes_the_newer_snapshot(transcript, query, monkeypatch):
-    transcript.shell("make")
-    query(CALLS, transcript)
-    transcript.shell("make docs")
-    transcript.save()
-    load = Database._load
-
-    def load_late(*arguments):
-        writer = threading.Thread(target=agent_debrief.ingest)
-        writer.start()
-        writer.join()
-        load(*arguments)
-
-    monkeypatch.setattr(Database, "_load", load_late)
-    assert agent_debrief.sql(CALLS).rows() == [(2, 0)]
 
 
 @pytest.mark.parametrize(

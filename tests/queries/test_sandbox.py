@@ -15,6 +15,7 @@ from agent_debrief import DebriefError
         "ATTACH '{folder}/out.csv' AS db",
         "FROM read_text('{folder}/private.txt')",
         "FROM read_parquet('{folder}/store/tables/*.parquet')",
+        "FROM read_blob('/proc/self/fd/*')",
         "FROM glob('{folder}/*')",
         "FROM query('FROM read_blob(''{folder}/private.txt'')')",
         "SET enable_external_access = true",

@@ -1,0 +1,41 @@
+"""SQL that reads the stored tables of one snapshot from their Parquet parts."""
+
+import glob
+import os
+from contextlib import ExitStack
+
+from agent_debrief.pipeline.store.layout import Manifest, Store
+from agent_debrief.pipeline.tables import TABLES, fields
+
+# Here Linux has a name for each open file, which still serves once a writer has deleted the file.
+_OPEN_FILES = "/proc/self/fd"
+
+
+def outlast_writers() -> bool:
+    """If not, the scans fail once a writer retires one of their parts."""
+    return os.path.isdir(_OPEN_FILES)
+
+
+def of_snapshot(store: Store, manifest: Manifest, held: ExitStack) -> dict[str, str]:
+    """A query for each table, by the name that it has in SQL. The parts stay open in `held`."""
+    return {
+        f"stored.{table}": _scan(table, [_hold(store, part.file, held) for part in manifest.tables.get(table, [])])
+        for table in TABLES
+    }
+
+
+def _scan(table: str, paths: list[str]) -> str:
+    if not paths:
+        return f"SELECT {', '.join(f'NULL::{field.sql_type} AS {field.name}' for field in fields(table))} LIMIT 0"
+    # A path is a glob pattern to DuckDB, and a folder named `a=7` would become a column.
+    patterns = ", ".join("'" + glob.escape(path).replace("'", "''") + "'" for path in paths)
+    return f"FROM read_parquet([{patterns}], hive_partitioning = false)"
+
+
+def _hold(store: Store, file: str, held: ExitStack) -> str:
+    path = store.parts_path / file
+    try:
+        descriptor = held.enter_context(path.open("rb", buffering=0)).fileno()
+    except OSError as error:
+        raise store.damaged(f"{file} cannot be read") from error
+    return f"{_OPEN_FILES}/{descriptor}" if outlast_writers() else str(path)

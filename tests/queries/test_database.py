@@ -1,0 +1,94 @@
+"""A database sees one snapshot or one batch, whatever else goes on."""
+
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import agent_debrief
+from agent_debrief.demo.claude_code import ClaudeCodeBuilder
+from agent_debrief.pipeline.settings import Settings
+from agent_debrief.pipeline.store.layout import Store
+from agent_debrief.queries import analysis, parquet_scans
+from agent_debrief.queries.database import Database
+
+CALLS = "SELECT count(*) FROM tool_calls"
+
+
+@pytest.fixture(params=["scanned", "copied"])
+def stored(request, transcript, query, monkeypatch):
+    """A session of one call, in a store that is read as on Linux, and as elsewhere."""
+    if request.param == "copied":
+        monkeypatch.setattr(parquet_scans, "outlast_writers", lambda: False)
+    transcript.shell("make")
+    assert query(CALLS, transcript) == [(1,)]
+    return transcript
+
+
+def test_a_reader_keeps_its_snapshot_when_the_files_are_retired(stored, query, store):
+    [part] = (store / "tables").glob("calls-*")
+    with Database.of_store(Store(), Settings()) as database:
+        stored.shell("make docs")
+        assert query(CALLS, stored) == [(2,)]
+        assert os.name == "nt" or not part.exists()
+        assert database.column(CALLS, int) == [1]
+
+
+def test_a_reader_whose_files_are_retired_before_it_has_them_takes_the_newer_snapshot(stored, monkeypatch):
+    stored.shell("make docs")
+    stored.save()
+    load = Database._load
+
+    def load_late(*arguments):
+        writer = threading.Thread(target=agent_debrief.ingest)
+        writer.start()
+        writer.join()
+        load(*arguments)
+
+    monkeypatch.setattr(Database, "_load", load_late)
+    assert agent_debrief.sql(CALLS).item() == 2
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda path: path.unlink(),
+        lambda path: path.write_bytes(path.read_bytes()[:-20]),
+        lambda path: path.write_bytes(b"PAR1" + b"\xff" * 600 + path.read_bytes()[604:]),
+    ],
+    ids=["missing", "cut", "overwritten"],
+)
+def test_a_damaged_part_is_named_as_such(stored, store, cli, spoil):
+    spoil(*(store / "tables").glob("calls-*"))
+    for command in (["sessions"], ["cost"], ["sql", "FROM sessions"], ["sql", "FROM stored.calls"]):
+        assert f"The store at {store} is damaged" in cli(*command, code=2).stderr
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["tool_calls", "steps.own_calls", '"Stored"."Calls"', "query_table('tool' || '_calls')", "sessions, tool_calls"],
+)
+def test_a_sealed_query_still_reaches_every_row(stored, source):
+    assert agent_debrief.sql(f"SELECT count(*) FROM {source}").item() == 1
+
+
+def test_sessions_that_are_analyzed_at_once_keep_their_own_rows_and_settings(root):
+    all_open = threading.Barrier(4)
+
+    def loops_in(calls):
+        builder = ClaudeCodeBuilder(root, str(calls))
+        for _ in range(calls):
+            builder.shell("make")
+        with analysis.of_files([builder.save()], Settings(loop_threshold=calls), None) as database:
+            all_open.wait(60)
+            return database.column("SELECT count FROM loops", int)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(loops_in, [2, 3, 4, 5])) == [[2], [3], [4], [5]]
+
+
+def test_an_analysis_leaves_no_rows_behind(transcript, analyze):
+    analyze(transcript)
+    with analysis.of_files([transcript.path], Settings(), None) as database:
+        assert database.column("SELECT count(DISTINCT database_name) FROM duckdb_tables()", int) == [1]
