@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
@@ -35,8 +36,8 @@ def to_table(name: str, rows: Sequence[Struct], owners: list[str] | None = None)
 
 
 def to_rows(name: str, table: pa.Table) -> list[Any]:
-    columns = [table[field] for field in TABLES[name].__struct_fields__]
-    plain = [column.cast(pa.int64()) if pa.types.is_timestamp(column.type) else column for column in columns]
+    columns = [table[field].combine_chunks() for field in TABLES[name].__struct_fields__]
+    plain = [column.view(pa.int64()) if pa.types.is_timestamp(column.type) else column for column in columns]
     return list(map(TABLES[name], *(column.to_pylist() for column in plain)))
 
 
@@ -61,10 +62,17 @@ def to_readings(batch: Batch) -> list[Reading]:
 
 def split(table: pa.Table, column: str, values: Iterable[str]) -> tuple[pa.Table, pa.Table]:
     """The rows whose column holds one of the values, and the rest."""
-    import pyarrow.compute as pc
-
-    matches = pc.is_in(table[column], pa.array(values, pa.string()))
-    return table.filter(matches), table.filter(pc.invert(matches))
+    # A transcript's rows stand together, so slices serve. Importing `pyarrow.compute` would take longer than they do.
+    sides: tuple[list[pa.RecordBatch], ...] = ([], [])
+    wanted = set(values)
+    for batch in table.to_batches():
+        start = 0
+        for matches, run in groupby(map(wanted.__contains__, batch[column].to_pylist())):
+            sides[not matches].append(batch.slice(start, length := len(list(run))))
+            start += length
+    # Copied, since a slice would keep its whole table in memory.
+    matching, rest = (pa.Table.from_batches([pa.concat_batches(side)] if side else [], table.schema) for side in sides)
+    return matching, rest
 
 
 def with_column(table: pa.Table, name: str, values: pa.Array | list[Any] | None) -> pa.Table:

@@ -17,9 +17,11 @@ _PARTS_WANTED = 12
 _UNIQUE_TEXT = {"call_id", "request_id", "prompt_id"}
 
 
-def read_part(store: Store, file: str, columns: list[str] | None = None) -> pa.Table:
+def read_part(store: Store, file: str, columns: list[str] | None = None, *, encoded: bool = False) -> pa.Table:
+    """If `encoded`, the columns come as dictionaries."""
+    path, dictionaries = store.parts_path / file, columns if encoded else None
     try:
-        with pq.ParquetFile(store.parts_path / file, page_checksum_verification=True) as parquet:
+        with pq.ParquetFile(path, read_dictionary=dictionaries, page_checksum_verification=True) as parquet:
             return parquet.read(columns)
     except (OSError, pa.ArrowException) as error:
         raise store.damaged(f"{file} cannot be read") from error
@@ -70,10 +72,12 @@ class StoredTable:
             taken.append(matching)
             return rest
 
-        if values:
-            self.rewrite(
-                without, lambda file: len(split(read_part(self._store, file, [column]), column, values)[0]) > 0
-            )
+        def holds_any(file: str) -> bool:
+            chunks = read_part(self._store, file, [column], encoded=True)[column].chunks
+            return any(not wanted.isdisjoint(chunk.dictionary.to_pylist()) for chunk in chunks)
+
+        if wanted := set(values):
+            self.rewrite(without, holds_any)
         return pa.concat_tables(taken)
 
     def rewrite(
