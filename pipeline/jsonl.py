@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from io import BufferedReader, FileIO
+from itertools import chain
 from typing import Any, TypeVar
 
 import msgspec
@@ -38,24 +38,7 @@ class Lines:
 
     def records(self, decoder: "Decoder[T]") -> Iterator[tuple[int, T | bytes]]:
         """Each record with its line number. One that is JSON, but not of the decoder's type, comes as bytes."""
-        decode = decoder.decode
-        number = 0
-        with self._open() as file:
-            try:
-                for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES), b""), 1):
-                    if len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
-                        del line
-                        self._skip_line(file, number)
-                        continue
-                    try:
-                        yield number, decode(line)
-                    except DECODE_ERRORS:
-                        yield from ((number, _typed(decoder, record)) for record in self._salvage(line, number))
-                self.size_bytes = file.tell()
-            except OSError:
-                self.problems.append((number + 1, "the rest of the file is damaged or cannot be read"))
-        for offset, record in enumerate(self.appended, 1):
-            yield number + offset, _typed(decoder, record)
+        return chain.from_iterable(self._runs(decoder))
 
     def decode_around(self, decoder: "Decoder[T]", record: Raw | bytes, number: int) -> T | None:
         """Decodes a record without the fields whose type is not the expected one, and notes them.
@@ -76,6 +59,39 @@ class Lines:
                 return decoded
         self.problems.append((number, UNEXPECTED_SHAPE))
         return None
+
+    def _runs(self, decoder: "Decoder[T]") -> Iterator[Iterable[tuple[int, T | bytes]]]:
+        """Decoding and a reader's own work each run faster when they do not take turns on every line."""
+        number = 0
+        with self._open() as file:
+            try:
+                lines = [file.readline(MAX_LINE_BYTES)]  # Alone, since it is often all that a caller wants.
+                while lines[0]:
+                    if len(lines[0]) == MAX_LINE_BYTES and not lines[0].endswith(b"\n"):
+                        lines[0] = b""
+                        self._skip_line(file, number + 1)
+                    else:
+                        yield self._decode(decoder, lines, number + 1)
+                    number += len(lines)
+                    whole = file.peek().rfind(b"\n")  # Lines that end within the buffer cannot be too long.
+                    lines = file.readlines(whole) if whole > 0 else [file.readline(MAX_LINE_BYTES)]
+                self.size_bytes = file.tell()
+            except OSError:
+                self.problems.append((number + 1, "the rest of the file is damaged or cannot be read"))
+        yield enumerate((_typed(decoder, record) for record in self.appended), number + 1)
+
+    def _decode(self, decoder: "Decoder[T]", lines: list[bytes], first: int) -> Iterable[tuple[int, T | bytes]]:
+        try:
+            return enumerate(list(map(decoder.decode, lines)), first)
+        except DECODE_ERRORS:
+            return self._decode_each(decoder, lines, first)
+
+    def _decode_each(self, decoder: "Decoder[T]", lines: list[bytes], first: int) -> Iterator[tuple[int, T | bytes]]:
+        for number, line in enumerate(lines, first):
+            try:
+                yield number, decoder.decode(line)
+            except DECODE_ERRORS:
+                yield from ((number, _typed(decoder, record)) for record in self._salvage(line, number))
 
     def _open(self) -> BufferedReader:
         file: BufferedReader = BufferedReader(FileIO(self.path), _BUFFER_BYTES)

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 from msgspec import Struct
 
 if TYPE_CHECKING:
@@ -63,10 +64,8 @@ def covering(known: PriceList, models: Iterable[Model]) -> PriceList:
     wanted, version = {*known.models, *models}, installed_version()
     if known.version != version:
         known = PriceList(version)
-    missing = sorted(wanted - set(known.models))
-    return PriceList(
-        version, known.models + missing, known.rates + [rate for model in missing for rate in _rates(*model)]
-    )
+    rates = known.rates + [rate for model in wanted - set(known.models) for rate in _rates(*model)]
+    return PriceList(version, sorted(wanted), sorted(rates, key=msgspec.structs.astuple))
 
 
 def _rates(name: str, speed: str) -> Iterator[Rate]:

@@ -6,29 +6,17 @@ Text passes through and is dropped: only counts, kinds, paths and the redacted c
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple
 
 from agent_debrief.pipeline.readers.edits import Change
 from agent_debrief.pipeline.readers.paths import kind_of, project_of
 from agent_debrief.pipeline.settings import Settings
 from agent_debrief.pipeline.shell import effects
-from agent_debrief.pipeline.shell.launchers import steps_of
-from agent_debrief.pipeline.shell.redaction import program_name, redact
-from agent_debrief.pipeline.shell.suites import IDLING, runners_in
-from agent_debrief.pipeline.shell.syntax import Step
+from agent_debrief.pipeline.shell.observing import Command, observe
+from agent_debrief.pipeline.shell.redaction import redact
 from agent_debrief.pipeline.shell.verdicts import verdict
 from agent_debrief.pipeline.tables import Call, Category, Prompt, Reading, Request, Rollup, Transcript
 
 _NAME = re.compile(r"[\w.:/@\[\]-]{1,128}")
-_PREAMBLE = {"cd", "export", "source", ".", "set", "echo", "sleep"}
-
-
-class Command(NamedTuple):
-    """A shell call's text, held until its result comes."""
-
-    text: str
-    steps: list[Step]
-    runners: dict[int, str]
 
 
 def name_or(text: str | None, fallback: str) -> str:
@@ -72,7 +60,8 @@ class Recorder:
 
     def tick(self, at: int | None) -> int:
         """A time that rises strictly in line order, although recorded ones may go backwards or be missing."""
-        self._clock = max(at or self.ended_at or 0, self._clock + 1)
+        at = at or self.ended_at or 0
+        self._clock = at if at > self._clock else self._clock + 1
         return self._clock
 
     def call(
@@ -88,25 +77,19 @@ class Recorder:
 
     def start_command(self, call: Call, text: str, directory: str | None) -> Command:
         """The same command in another `directory` is another action, unless it begins by going somewhere."""
-        steps = steps_of(text)
-        runners = runners_in(steps, self.settings.test_commands)
-        if runners and any(name != IDLING for name in runners.values()):
+        command = observe(text, self.settings.test_commands)
+        call.target = command.program
+        if command.runs_tests:
             call.test_outcome = "unknown"
-        program = None
-        for step in steps[min(runners, default=0) :]:
-            program = step.words[0] if step.words else program
-            if program and program not in _PREAMBLE and (step.then != "?" or runners):
-                break
-        call.target = program and program_name(program)
-        action = call.action = hash((" ".join(text.split()), None if text.startswith("cd ") else directory or self.cwd))
+        action = call.action = hash((command.wording, None if text.startswith("cd ") else directory or self.cwd))
         if action not in self._commands:
             self._commands[action] = None
         elif self._commands[action] is None and action not in self._quiet:
-            if effects.changes_nothing(steps):
+            if effects.changes_nothing(command.steps):
                 self._quiet.add(action)
             elif self.settings.keep_commands:
                 self._commands[action] = redact(text)
-        return Command(text, steps, runners)
+        return command
 
     def finish_command(self, call: Call, command: Command, output: str, exit_code: int | None) -> None:
         """Call this once the call's status is set; again, if more output comes."""

@@ -59,6 +59,7 @@ _KIND_CHANGES = re.compile(r"[a-z](?=[A-Z])|[A-Za-z](?=\d)|\d(?=[A-Za-z])")
 _PROGRAM = re.compile(r"[A-Za-z_][\w.+-]{0,39}")
 
 
+@lru_cache(maxsize=256)
 def redact(command: str) -> str:
     command = _HERE_STRING.sub("' '", command)
     command = _UNCLOSED.sub(rf"<<<{HIDDEN}\4", without_heredocs(command, f"<<<{HIDDEN}")[:MAX_PARSED_CHARACTERS])

@@ -55,7 +55,7 @@ def _known_runner(step: Step) -> str | None:
 @cache
 def _idle(name: str) -> re.Pattern[str]:
     own = RUNNERS[name].idle if name in RUNNERS else "--listTests|--collect-only|--co"
-    return re.compile(rf" (?:{IDLE}|{own or IDLE})(?:[ =]|$)")
+    return re.compile(rf" (?:{'|'.join(filter(None, [IDLE, own]))})(?:[ =]|$)")
 
 
 @cache

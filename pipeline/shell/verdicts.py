@@ -27,7 +27,7 @@ _GREPS = {"grep", "egrep", "rg"}
 
 def verdict(steps: list[Step], found: dict[int, str], output: str, exit_code: int | None) -> Verdict | None:
     """The verdict of a shell line, or None if it ran no tests. `found` holds its runners, by step."""
-    runs = {index: name for index, name in found.items() if name != IDLING} if found else found
+    runs = {index: name for index, name in found.items() if name != IDLING} if found else {}
     if not runs and (found or not output or effects.shows_old_text(steps)):
         return None
     text = _cleaned(output)

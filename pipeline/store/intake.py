@@ -28,7 +28,9 @@ class Intake:
         self.dropped |= dropped
         if not self._keep_commands:
             batch["calls"] = with_column(batch["calls"], "command", None)
-        self._models |= models_in(batch)
+        if not (models := models_in(batch)) <= self._models:
+            self._models |= models
+            self._look_up_prices()  # Loading them is slow, and until the last batch other cores are reading.
         ids = set(batch["transcripts"]["transcript_id"].to_pylist())
         if known := ids & self._known:
             halves = {name: split(table, "transcript_id", known) for name, table in batch.items()}
@@ -47,7 +49,10 @@ class Intake:
         if manifest.keeps_commands and not self._keep_commands:
             self._change.tables["calls"].rewrite(lambda calls: with_column(calls, "command", None))
         manifest.keeps_commands = self._keep_commands
-        manifest.prices = prices.covering(manifest.prices, self._models)
+        self._look_up_prices()
+
+    def _look_up_prices(self) -> None:
+        self._change.manifest.prices = prices.covering(self._change.manifest.prices, self._models)
 
     def _merge(self, ids: list[str]) -> None:
         stored = to_readings({name: self._change.tables[name].take("transcript_id", ids) for name in WORK_TABLES})

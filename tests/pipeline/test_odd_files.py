@@ -159,6 +159,16 @@ def test_a_cut_compressed_file_gives_what_it_can(story):
     assert "damaged" in rows.problems[0].reason
 
 
+@pytest.mark.parametrize("buffer_bytes", [4, 5, 9, 10, 11, 64, 2**16])
+def test_lines_keep_their_numbers_wherever_the_buffer_ends(tmp_path, monkeypatch, buffer_bytes):
+    monkeypatch.setattr(jsonl, "_BUFFER_BYTES", buffer_bytes)
+    path = tmp_path / "lines.jsonl"
+    path.write_text("".join("\n" if n % 7 == 0 else "{\n" if n == 40 else f'{{"n":{n}}}\n' for n in range(1, 101)))
+    lines = jsonl.Lines(str(path), (b'{"n":101}',))
+    assert list(lines.records(jsonl.ANY)) == [(n, {"n": n}) for n in range(1, 102) if n % 7 and n != 40]
+    assert (lines.problems, lines.size_bytes) == ([(40, "not a JSON record")], path.stat().st_size)
+
+
 def test_a_flood_of_bad_lines_is_counted_not_listed(story):
     problems = read(story.path, story.text() + "x\n" * 1500).problems
     assert (len(problems), problems[-1].reason) == (1001, "500 more lines could not be read")

@@ -18,7 +18,8 @@ from agent_debrief.pipeline.readers.claude_code.records import (
 )
 from agent_debrief.pipeline.readers.claude_code.statuses import BY_HOOK, OK, outcome_of_error
 from agent_debrief.pipeline.readers.edits import Change, count_lines, count_marked, count_replacement
-from agent_debrief.pipeline.readers.recorder import Command, Recorder, name_or
+from agent_debrief.pipeline.readers.recorder import Recorder, name_or
+from agent_debrief.pipeline.shell.observing import Command
 from agent_debrief.pipeline.tables import Call, Category
 
 _POLLS = {"TaskOutput", "BashOutput", "AgentOutputTool"}

@@ -49,7 +49,7 @@ def read(lines: Lines, settings: Settings) -> FileContents:
     file = _File(_stem(os.path.basename(lines.path)), settings)
     unknown: Counter[str] = Counter()
     for line, record in lines.records(RECORD):
-        if isinstance(record, bytes):
+        if not isinstance(record, Record):
             kind = value.get("type") if isinstance(value := decode_part(ANY, record), dict) else None
             unread = isinstance(kind, str) and kind not in READ_TYPES
             if not (usable := Record(str(kind)) if unread else lines.decode_around(RECORD, record, line)):

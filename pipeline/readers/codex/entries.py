@@ -10,8 +10,9 @@ from agent_debrief.pipeline.jsonl import canonical
 from agent_debrief.pipeline.readers.codex.patches import requested_changes
 from agent_debrief.pipeline.readers.codex.results import Result
 from agent_debrief.pipeline.readers.edits import Change
-from agent_debrief.pipeline.readers.recorder import Command, Recorder, name_or
+from agent_debrief.pipeline.readers.recorder import Recorder, name_or
 from agent_debrief.pipeline.shell.launchers import inline_script
+from agent_debrief.pipeline.shell.observing import Command
 from agent_debrief.pipeline.tables import Call, Category
 
 _LOOKS = {

@@ -1,0 +1,34 @@
+"""All that a shell line's text tells before it runs. Agents repeat themselves, so recent answers are kept."""
+
+from functools import lru_cache
+
+from msgspec import Struct
+
+from agent_debrief.pipeline.shell.launchers import steps_of
+from agent_debrief.pipeline.shell.redaction import program_name
+from agent_debrief.pipeline.shell.suites import IDLING, runners_in
+from agent_debrief.pipeline.shell.syntax import Step
+
+_PREAMBLE = {"cd", "export", "source", ".", "set", "echo", "sleep"}
+
+
+class Command(Struct, frozen=True, gc=False):
+    text: str
+    wording: int  # The same for texts that differ only in white space.
+    steps: list[Step]
+    runners: dict[int, str]
+    runs_tests: bool
+    program: str | None
+
+
+@lru_cache(maxsize=256)
+def observe(text: str, test_commands: tuple[str, ...]) -> Command:
+    steps = steps_of(text)
+    runners = runners_in(steps, test_commands)
+    program = None
+    for step in steps[min(runners) :] if runners else steps:
+        program = step.words[0] if step.words else program
+        if program and program not in _PREAMBLE and (step.then != "?" or runners):
+            break
+    runs_tests = bool(runners) and any(name != IDLING for name in runners.values())
+    return Command(text, hash(" ".join(text.split())), steps, runners, runs_tests, program and program_name(program))
