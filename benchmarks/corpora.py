@@ -8,11 +8,13 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from wordy import WordyBuilder
+
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.corpus import write_corpus
 
 # With these, a corpus has about 3,500 transcripts and 200,000 calls, at 12 KB a call.
-_SESSIONS, _TASKS, _BULK = 1540, 20, 550
+_SESSIONS, _TASKS, _BULK = 1300, 28, 170
 _SLICES = 10
 _END = datetime(2026, 12, 1, tzinfo=UTC)
 
@@ -24,7 +26,8 @@ def _in_processes(*jobs: tuple[Callable[..., None], *tuple[object, ...]]) -> Non
 
 
 def _write(folder: Path, sessions: int, seed: int, bulk: int) -> None:
-    write_corpus(folder, sessions, seed=seed, end=_END, tasks=_TASKS, bulk=bulk, codex=0)
+    builder = WordyBuilder if bulk else ClaudeCodeBuilder
+    write_corpus(folder, sessions, seed=seed, end=_END, tasks=_TASKS, bulk=bulk, codex=0, claude=builder)
 
 
 def write_realistic(folder: Path, scale: float) -> None:

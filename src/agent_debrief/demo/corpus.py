@@ -84,6 +84,7 @@ def write_corpus(
     tasks: int = 2,
     bulk: int = 0,
     codex: float = 0.25,
+    claude: type[ClaudeCodeBuilder] = ClaudeCodeBuilder,
 ) -> None:
     """A session has up to `tasks` tasks, and reads files of about `bulk` lines. `codex` is that runtime's share."""
     end = end or datetime.now(UTC)
@@ -101,7 +102,7 @@ def write_corpus(
         else:
             model = random.choice(["claude-sonnet-4-6", "claude-sonnet-4-6", "claude-opus-4-8"])
             version = "2.1.358" if upgraded else "2.1.300"
-            agent = ClaudeCodeBuilder(folder / "claude", name, start=start, cwd=cwd, model=model, version=version)
+            agent = claude(folder / "claude", name, start=start, cwd=cwd, model=model, version=version)
             trouble = 0.7 if upgraded else 0.1
         _Story(agent, project, random, bulk).session(random.randint(1, tasks), trouble)
 
@@ -151,7 +152,7 @@ class _Story:
             else:
                 missing = self.random.random() < 0.08
                 command = f'grep -rn "{topic}_{self.random.randint(1, 9999)}" . --include="*.*" | head -20'
-                self.agent.shell(command, self.text(self.bulk // 10), 2 * missing)
+                self.agent.shell(command, self.text(self.bulk // 7), 2 * missing)
 
     def edit(self, template: str | None = None, *, fails: bool = False) -> None:
         self.think()
@@ -161,7 +162,7 @@ class _Story:
     def run_tests(self, *, green: bool) -> None:
         self.think()
         command, output = self.project.command.format(self.topic), self.project.green if green else self.project.red
-        self.agent.shell(command, f"{self.text(self.bulk // 10)}\n{output}", int(not green and "|" not in command))
+        self.agent.shell(command, f"{self.text(self.bulk // 7)}\n{output}", int(not green and "|" not in command))
 
     def work(self) -> None:
         random = self.random
