@@ -12,11 +12,16 @@ _numbers = count()
 _statements: dict[str, Statement] = {}
 
 
-def own() -> DuckDBPyConnection:
+def own(**config: int) -> DuckDBPyConnection:
     """A connection whose engine ends with it, and may be limited and sealed."""
     # Nothing is downloaded, and nothing spills into the working directory.
     return duckdb.connect(
-        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False, "temp_directory": ""}
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "temp_directory": "",
+            **config,
+        }
     )
 
 
@@ -29,13 +34,16 @@ def shared() -> Iterator[DuckDBPyConnection]:
         try:
             yield connection
         finally:
-            connection.execute(f"USE memory; DETACH {name}")
+            try:
+                connection.execute(f"USE memory; DETACH {name}")
+            except duckdb.Error:
+                _lasting.cache_clear()  # One fatal error must not fail every later call of a server.
 
 
 @cache
 def _lasting() -> DuckDBPyConnection:
     # A few rows gain nothing from threads, and a program that has none may still fork.
-    return own().execute("SET threads = 1; SET async_threads = 0")
+    return own(threads=1, async_threads=0)
 
 
 def parsed(connection: DuckDBPyConnection, sql: str) -> Statement:

@@ -4,6 +4,7 @@ import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import duckdb
 import pytest
 
 import agent_debrief
@@ -88,7 +89,9 @@ def test_sessions_that_are_analyzed_at_once_keep_their_own_rows_and_settings(roo
         assert list(pool.map(loops_in, [2, 3, 4, 5])) == [[2], [3], [4], [5]]
 
 
-def test_an_analysis_leaves_no_rows_behind(transcript, analyze):
-    analyze(transcript)
+@pytest.mark.parametrize("mishap", ["SELECT error('harmless')", "BEGIN; SELECT error('nothing works after this')"])
+def test_an_analysis_leaves_no_rows_behind(transcript, mishap):
+    with pytest.raises(duckdb.InvalidInputException), analysis.of_files([transcript.save()], Settings(), None) as first:
+        first.connection.execute(mishap)
     with analysis.of_files([transcript.path], Settings(), None) as database:
         assert database.column("SELECT count(DISTINCT database_name) FROM duckdb_tables()", int) == [1]
