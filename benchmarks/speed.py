@@ -85,6 +85,7 @@ class Bench:
         for command in (["sessions"], ["cost"], ["sql", QUERY]):
             self.time(command[0], *DEBRIEF, *command)
         self.time("analyze, 4 MB", *DEBRIEF, "analyze", sample)
+        asyncio.run(self.ask_server(sample))
         self.time("baseline", *baseline)
         corpora.add_sessions(self.root, len(list(self.root.rglob("*.jsonl"))) // 100)
         self.time("report, 1% new files", *DEBRIEF, "report")
@@ -178,7 +179,6 @@ def main(folder: Path | None, peer: str | None, rounds: int, scale: float, large
         sample = min(files, key=lambda path: abs(path.stat().st_size - 4e6))
         for _ in range(rounds):
             bench.round(baseline, sample)
-        asyncio.run(bench.ask_server(sample))
         click.echo(f"{len(files):,} files, {size / 1e9:.2f} GB; the sample has {sample.stat().st_size / 1e6:.1f} MB")
         name, times = "ccusage" if peer else "json.loads", bench.seconds["baseline"]
         click.echo(f"{name}: median {median(times):.2f} s, {min(times):.2f} to {max(times):.2f} s\n")

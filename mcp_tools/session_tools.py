@@ -118,9 +118,7 @@ class SessionTools:
             found_by_id := self._sessions._replace(settings=settings).evidence(target)
         ):
             return found_by_id.analysis, None
-        found = analysis.analyze([target], settings, self._sessions.store)
-        if len(found.sessions) > 1:
-            raise DebriefError(f"{target} holds {len(found.sessions)} sessions: give one, or use list_sessions.")
+        found = analysis.analyze_one(target, settings, self._sessions.store, or_else="use list_sessions")
         if found.ingest_problems:
             note = f"{note or ''} Lines or files that could not be read: {len(found.ingest_problems)}.".strip()
         return found.sessions[0], note

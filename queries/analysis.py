@@ -48,3 +48,11 @@ def analyze(targets: Sequence[str], settings: Settings, store: Store, scope: Sco
         why = f": {result.ingest_problems[0].reason}" if result.ingest_problems else ""
         raise DebriefError(f"Found no session to analyze in {', '.join(targets)}{why}.")
     return result
+
+
+def analyze_one(target: str, settings: Settings, store: Store, or_else: str) -> Analyses:
+    """The same for one session. `or_else` is what a caller who gave a folder of several could do."""
+    result = analyze([target], settings, store)
+    if len(result.sessions) > 1:
+        raise DebriefError(f"{target} holds {len(result.sessions)} sessions: give one transcript, or {or_else}.")
+    return result

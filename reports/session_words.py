@@ -47,6 +47,12 @@ def cost(session: Session) -> str:
     return words.dollars(session.cost_usd, lower_bound=session.cost_source == "partial")
 
 
+def amounts(spend: Spend) -> list[str]:
+    """The cost, and the cost per 100 lines."""
+    is_partial = spend.unpriced_requests > 0
+    return [words.dollars(amount, lower_bound=is_partial) for amount in (spend.cost_usd, spend.cost_per_100_lines)]
+
+
 def describe_cost(session: Session) -> str:
     if session.cost_source is None:
         return "Unknown: no request has a price."

@@ -82,10 +82,7 @@ def lede(report: Report) -> str:
 
 
 def spend(summary: Summary) -> str:
-    total, ratio = (
-        words.dollars(amount, lower_bound=summary.spend.unpriced_requests > 0)
-        for amount in (summary.spend.cost_usd, summary.spend.cost_per_100_lines)
-    )
+    total, ratio = session_words.amounts(summary.spend)
     return f"{total} for {words.counted(summary.spend.lines, 'changed line')}; {ratio} per 100 lines"
 
 

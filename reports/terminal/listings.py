@@ -72,13 +72,12 @@ def show_loops(terminal: Terminal, loops: Sequence[Loop]) -> None:
 def show_cost(terminal: Terminal, report: CostReport) -> None:
     def row(name: Cell, spend: Spend) -> list[Cell]:
         tokens = (spend.input_tokens, spend.cache_read_tokens, spend.cache_write_tokens, spend.output_tokens)
-        money = (spend.cost_usd, spend.cost_per_100_lines)
         return [
             name,
             f"{spend.sessions:,}",
             *map(words.compact, tokens),
             f"{spend.lines:,}",
-            *(words.dollars(amount, lower_bound=spend.unpriced_requests > 0) for amount in money),
+            *session_words.amounts(spend),
         ]
 
     is_shortened = report.by == "project" and terminal.is_narrow

@@ -61,10 +61,7 @@ def analyze(
 
     target = path_or_id if isinstance(path_or_id, str) else os.fspath(named_roots([path_or_id])[0])
     settings = load_settings().overridden(loop_threshold=loop_threshold, loop_window=loop_window)
-    found = analysis.analyze([target], settings, Store(store)).sessions
-    if len(found) > 1:
-        raise DebriefError(f"{target} holds {len(found)} sessions: give one transcript, or ingest it and use `view`.")
-    return found[0]
+    return analysis.analyze_one(target, settings, Store(store), or_else="ingest it and use `view`").sessions[0]
 
 
 def view(name: str, *, store: Place | None = None) -> pl.DataFrame:

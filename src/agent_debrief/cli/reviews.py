@@ -109,9 +109,7 @@ def request(workspace: Workspace, target: str, job_type: str | None, as_json: bo
 
     if not analysis.is_path(target):
         workspace.refresh()
-    session, *others = analysis.analyze([target], workspace.settings, workspace.store).sessions
-    if others:
-        raise DebriefError(f"{target} holds {len(others) + 1} sessions: give one transcript, or an id.")
+    [session] = analysis.analyze_one(target, workspace.settings, workspace.store, or_else="an id").sessions
     card = Card.of_session(session.session_id, job_type)
     link = lasting_link(workspace.store, Pending(card, session.session.path))
     if as_json:
