@@ -46,7 +46,7 @@ summed AS (
         count(DISTINCT session_id) AS sessions,
         coalesce(sum(COLUMNS('requests$|_tokens$|^lines$')), 0)::BIGINT,
         round(sum(cost_usd), 9) AS cost_usd,
-        100 * sum(cost_usd) / nullif(sum(lines) FILTER (has_known_cost), 0) AS cost_per_100_lines
+        100 * round(sum(cost_usd), 9) / nullif(sum(lines) FILTER (has_known_cost), 0) AS cost_per_100_lines
     FROM keyed
     GROUP BY ROLLUP (key)
 )

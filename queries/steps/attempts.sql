@@ -30,7 +30,9 @@ numbered AS (
             AS follows_pause
     FROM repeated
     ASOF LEFT JOIN changes USING (session_id, ordered_at)
-    WINDOW tries AS (PARTITION BY transcript_id, action ORDER BY repeated.ordered_at, call_id ROWS UNBOUNDED PRECEDING)
+    WINDOW tries AS (
+        PARTITION BY transcript_id, action ORDER BY repeated.ordered_at, call_id, line_number ROWS UNBOUNDED PRECEDING
+    )
 ),
 
 runs AS (

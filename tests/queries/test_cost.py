@@ -205,3 +205,10 @@ def test_a_fork_does_not_pay_for_its_parents_compaction(session, query):
     fork = fork_of(session)
     fork.rollup(1.5)
     assert query(COST, session, fork) == [(1.4, "runtime"), (0.1, "runtime")]
+
+
+def test_the_cost_per_100_lines_follows_from_the_figures_beside_it(corpus, cli):
+    """To the last digit, so that the order in which threads add up cannot make two reports differ."""
+    rows = [row for row in cli.json("cost", corpus, "--by", "session")["rows"] if row["lines"] and row["cost_usd"]]
+    assert len(rows) > 30
+    assert [row["cost_per_100_lines"] for row in rows] == [100 * row["cost_usd"] / row["lines"] for row in rows]
