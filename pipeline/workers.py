@@ -6,11 +6,13 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 from types import ModuleType
 from typing import TYPE_CHECKING
 
 from agent_debrief.pipeline.discovery import Found
 from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.portions import portions
 from agent_debrief.pipeline.settings import Settings
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ _CHUNK_BYTES = 32 * 2**20
 _CHUNK_FILES = 500
 _WORTH_A_WORKER_BYTES = 48 * 2**20  # Starting one takes as long as reading about this much.
 _CONNECT_SECONDS = 10
+_SIZE = attrgetter("size")
 
 
 def read_all(
@@ -29,7 +32,9 @@ def read_all(
     if workers is None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         workers = max(1, min(cores, 61, sum(file.size for file in files) // _WORTH_A_WORKER_BYTES))
-    chunks = list(_chunks(files, min(_CHUNK_FILES, -(-len(files) // (8 if scheduler else workers)))))
+    most_files = min(_CHUNK_FILES, -(-len(files) // (8 if scheduler else workers)))
+    # Largest files first, so that no worker is left with a big one at the end.
+    chunks = list(portions(sorted(files, key=_SIZE, reverse=True), _SIZE, _CHUNK_BYTES, most_files))
     if scheduler:
         return _on_cluster(chunks, settings, scheduler)
     if min(workers, len(chunks)) > 1:
@@ -41,20 +46,6 @@ def _read(files: list[Found], settings: Settings) -> "Chunk":
     from agent_debrief.pipeline.reading import read_chunk
 
     return read_chunk(files, settings)
-
-
-def _chunks(files: Sequence[Found], most_files: int) -> Iterator[list[Found]]:
-    """Largest files first, so that no worker is left with a big one at the end."""
-    chunk: list[Found] = []
-    size = 0
-    for file in sorted(files, key=lambda file: -file.size):
-        chunk.append(file)
-        size += file.size
-        if size >= _CHUNK_BYTES or len(chunk) >= most_files:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
 
 
 def _in_processes(chunks: list[list[Found]], settings: Settings, workers: int) -> Iterator["Chunk"]:

@@ -1,13 +1,18 @@
 """Takes batches of transcripts into the store, from an ingest or an import."""
 
+from collections import Counter
+
 from agent_debrief.pipeline import prices
 from agent_debrief.pipeline.batches import Batch, models_in, split, to_batch, to_readings, with_column
 from agent_debrief.pipeline.merging import merge_by_id, update
+from agent_debrief.pipeline.portions import portions
 from agent_debrief.pipeline.store.forgetting import without_forgotten
 from agent_debrief.pipeline.store.transaction import Transaction
 from agent_debrief.pipeline.tables import WORK_TABLES
 
-_MERGED_AT_ONCE = 2000  # Transcripts. As Python objects, rows take ten times the room.
+# As Python objects, rows take ten times the room, so they merge in rounds. Few, since each may rewrite every part.
+_MOST_ROUNDS = 32
+_LEAST_ROUND_ROWS = 40_000
 
 
 class Intake:
@@ -20,8 +25,8 @@ class Intake:
         self._known = set(change.tables["transcripts"].read(["transcript_id"])["transcript_id"].to_pylist())
         self._forgotten = set(change.tables["forgotten"].read()["digest"].to_pylist())
         self._models: set[prices.Model] = set()
-        self._waiting: list[Batch] = []
-        self._waiting_ids: set[str] = set()
+        self._waiting: list[tuple[set[str], Batch]] = []
+        self._waiting_rows: Counter[str] = Counter()  # In order of arrival, which tends to be that of the parts.
 
     def add(self, batch: Batch) -> None:
         batch, dropped = without_forgotten({name: batch[name] for name in WORK_TABLES}, self._forgotten)
@@ -34,17 +39,18 @@ class Intake:
         ids = set(batch["transcripts"]["transcript_id"].to_pylist())
         if known := ids & self._known:
             halves = {name: split(table, "transcript_id", known) for name, table in batch.items()}
-            self._waiting.append({name: half for name, (half, _) in halves.items()})
-            self._waiting_ids |= known
+            self._waiting.append((known, {name: half for name, (half, _) in halves.items()}))
+            for half, _ in halves.values():
+                self._waiting_rows.update(half["transcript_id"].to_pylist())
             batch = {name: half for name, (_, half) in halves.items()}
         self.added |= ids - known
         self._known |= ids
         self._append(batch)
 
     def finish(self) -> None:
-        waiting = sorted(self._waiting_ids)
-        for start in range(0, len(waiting), _MERGED_AT_ONCE):
-            self._merge(waiting[start : start + _MERGED_AT_ONCE])
+        rows = self._waiting_rows
+        for ids in portions(rows, rows.__getitem__, max(_LEAST_ROUND_ROWS, rows.total() // _MOST_ROUNDS), len(rows)):
+            self._merge(ids)
         manifest = self._change.manifest
         if manifest.keeps_commands and not self._keep_commands:
             self._change.tables["calls"].rewrite(lambda calls: with_column(calls, "command", None))
@@ -57,7 +63,9 @@ class Intake:
     def _merge(self, ids: list[str]) -> None:
         stored = to_readings({name: self._change.tables[name].take("transcript_id", ids) for name in WORK_TABLES})
         batches = (
-            {name: split(table, "transcript_id", ids)[0] for name, table in batch.items()} for batch in self._waiting
+            {name: split(table, "transcript_id", ids)[0] for name, table in batch.items()}
+            for held, batch in self._waiting
+            if not held.isdisjoint(ids)
         )
         arrived = merge_by_id(reading for batch in batches for reading in to_readings(batch))
         fresh = {reading.transcript.transcript_id: reading for reading in arrived}

@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 import agent_debrief
 from agent_debrief import DebriefError
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from agent_debrief.pipeline import ingest, versions
+from agent_debrief.pipeline import ingest, versions, workers
 from agent_debrief.pipeline.batches import with_column
 from agent_debrief.pipeline.readers import registry
 from agent_debrief.pipeline.settings import Settings
-from agent_debrief.pipeline.store import migrations, parts
+from agent_debrief.pipeline.store import intake, migrations, parts
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.pipeline.store.transaction import transaction
 from agent_debrief.queries.database import Database
@@ -79,6 +79,15 @@ def test_while_files_grow_the_store_equals_a_fresh_ingest(corpus, tmp_path_facto
         agent_debrief.ingest(folder / "root", store=folder / "grown")
     agent_debrief.ingest(folder / "root", store=folder / "fresh")
     assert everything(folder / "grown") == everything(folder / "fresh")
+
+
+def test_a_rebuild_that_merges_in_rounds_changes_nothing(corpus, store, monkeypatch):
+    agent_debrief.ingest(corpus)
+    before = everything(store)
+    monkeypatch.setattr(intake, "_LEAST_ROUND_ROWS", 1)
+    monkeypatch.setattr(workers, "_CHUNK_FILES", 11)
+    assert agent_debrief.ingest(corpus, rebuild=True).files_read > 60
+    assert everything(store) == before
 
 
 def test_workers_and_the_order_of_files_change_nothing(corpus, transcript, root, tmp_path):
