@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# One row per call or request: cheaper to work out on each use than to copy. All others are computed once.
+# One row per call or request: if those are many, cheaper to work out on each use. All others are computed once.
 _ROW_LEVEL = {"steps.own_calls", "steps.own_requests", "tool_calls", "requests"}
-_WORTH_OPTIMIZING_ROWS = 5000  # With fewer, optimizing our queries takes longer than running them.
+_FEW_ROWS = 5000  # With fewer, planning our queries takes longer than running them.
 _UNFILTERED = {"steps.agents", "steps.copies"}
 _PRICE_COLUMNS = dict.fromkeys(["input", "output", "cache_read", "cache_write", "cache_write_1h"], "DOUBLE")
 _RATE_COLUMNS = {
@@ -59,6 +59,7 @@ class Database:
         self.connection = self._held.enter_context(engine)
         self._scans: dict[str, str] = {}  # The stored tables that are read from their files on each use.
         self._ready: set[str] = set()
+        self._views = _ROW_LEVEL
         self.connection.execute("CREATE SCHEMA stored; CREATE SCHEMA steps; SET enable_progress_bar = false")
         self.connection.execute("SET TimeZone = ?", [self.zone.key])
         window = parse_duration(settings.loop_window) // timedelta(microseconds=1) if settings.loop_window else None
@@ -137,7 +138,7 @@ class Database:
         """From now on, covers only these sessions."""
         self._set(session_ids=(list(session_ids), "VARCHAR[]"))
         for name in (self._ready & catalog.relations().keys()) - _UNFILTERED:
-            self.connection.execute(f"DROP {_kind(name)} {name}")
+            self.connection.execute(f"DROP {self._kind(name)} {name}")
             self._ready.remove(name)
 
     def prepare(self, names: Iterable[str]) -> None:
@@ -147,7 +148,7 @@ class Database:
             self._ready.add(name)
             if sql := catalog.relations().get(name):
                 self.prepare(catalog.sources_of(sql))
-                self._run(f"CREATE {_kind(name)} {name} AS {sql}")
+                self._run(f"CREATE {self._kind(name)} {name} AS {sql}")
             elif name in self._scans:
                 self.connection.execute(f"CREATE VIEW {name} AS {self._scans[name]}")
             elif name == "stored.rates":
@@ -165,7 +166,7 @@ class Database:
     def hold_in_memory(self, names: Sequence[str]) -> None:
         """Prepares these views, steps and stored tables so that using them reads no file."""
         for name in names:
-            if name in _ROW_LEVEL:
+            if name in self._views:
                 self.hold_in_memory(catalog.sources_of(catalog.relations()[name]))
             elif scan := self._scans.get(name):
                 drop = f"DROP VIEW {name};" if name in self._ready else ""
@@ -186,8 +187,12 @@ class Database:
         return self.prices
 
     def _plan_for(self, rows: int) -> None:
-        if rows < _WORTH_OPTIMIZING_ROWS:
+        if rows < _FEW_ROWS:
             self.connection.execute("PRAGMA disable_optimizer")
+            self._views = set()
+
+    def _kind(self, name: str) -> str:
+        return "VIEW" if name in self._views else "TABLE"
 
     def _set(self, **variables: tuple[object, str]) -> None:
         for name, (value, sql_type) in variables.items():
@@ -207,7 +212,3 @@ class Database:
     def _load_records(self, name: str, records: Iterable[Any], columns: dict[str, str]) -> None:
         arguments = [msgspec.json.encode(value).decode() for value in (records, [columns])]
         self._run(f"CREATE TABLE {name} AS SELECT unnest(from_json(?, ?), max_depth := 2)", arguments)
-
-
-def _kind(name: str) -> str:
-    return "VIEW" if name in _ROW_LEVEL else "TABLE"

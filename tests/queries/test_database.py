@@ -11,7 +11,7 @@ import agent_debrief
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.settings import Settings
 from agent_debrief.pipeline.store.layout import Store
-from agent_debrief.queries import analysis, parquet_scans
+from agent_debrief.queries import analysis, catalog, parquet_scans
 from agent_debrief.queries.database import Database
 
 CALLS = "SELECT count(*) FROM tool_calls"
@@ -19,7 +19,8 @@ CALLS = "SELECT count(*) FROM tool_calls"
 
 @pytest.fixture(params=["scanned", "copied"])
 def stored(request, transcript, query, monkeypatch):
-    """A session of one call, in a store that is read as on Linux, and as elsewhere."""
+    """A session of one call, in a store that counts as large and is read as on Linux, or as elsewhere."""
+    monkeypatch.setattr("agent_debrief.queries.database._FEW_ROWS", 0)
     if request.param == "copied":
         monkeypatch.setattr(parquet_scans, "outlast_writers", lambda: False)
     transcript.shell("make")
@@ -72,6 +73,17 @@ def test_a_damaged_part_is_named_as_such(stored, store, cli, spoil):
 )
 def test_a_sealed_query_still_reaches_every_row(stored, source):
     assert agent_debrief.sql(f"SELECT count(*) FROM {source}").item() == 1
+
+
+def test_the_plans_for_few_rows_and_for_many_give_the_same_views(corpus, monkeypatch):
+    def views(few_rows):
+        monkeypatch.setattr("agent_debrief.queries.database._FEW_ROWS", few_rows)
+        return {name: agent_debrief.sql(f"FROM {name} ORDER BY ALL").rows() for name in catalog.view_names()}
+
+    agent_debrief.ingest(corpus)
+    planned = views(0)
+    assert len(planned["findings"]) > 5
+    assert views(10**9) == planned
 
 
 def test_sessions_that_are_analyzed_at_once_keep_their_own_rows_and_settings(root):
