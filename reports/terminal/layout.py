@@ -73,5 +73,6 @@ class Terminal:
     def _print(self, renderable: RenderableType, indent: int) -> None:
         self._is_blank = False
         with self._console.capture() as captured:
-            self._console.print(Padding(renderable, (0, 0, 0, indent), expand=False))
+            # Padding measures a table's every cell once more.
+            self._console.print(Padding(renderable, (0, 0, 0, indent), expand=False) if indent else renderable)
         sys.stdout.write("".join(f"{line.rstrip(' ')}\n" for line in captured.get().splitlines()))
