@@ -16,7 +16,6 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
@@ -141,24 +140,20 @@ def show_ratios(bench: Bench, has_peer: bool) -> None:
     show("peak memory", f"{peak:.0f} MB", "500 MB", peak < 500, name)
 
 
-def show_large(bench: Bench, scratch: Path) -> None:
-    def ingest(name: str, write: Callable[[Path], None]) -> tuple[float, float]:
-        write(scratch / "large")
-        bench.first_ingest(name, scratch / "large")
-        shutil.rmtree(scratch / "large")
-        return bench.seconds[name][0], bench.megabytes[name]
-
-    seconds, peak = ingest("one file", corpora.write_huge_transcript)
-    show("one 2 GB transcript", f"{peak:.0f} MB", "500 MB", peak < 500, f"{seconds:.1f} s")
-    once, _ = ingest("once", lambda folder: corpora.write_small_files(folder, 1))
-    seconds, peak = ingest("tenfold", lambda folder: corpora.write_small_files(folder, 10))
-    show(
-        "ten times the transcripts",
-        f"{seconds / once:.1f}×",
-        "11×",
-        seconds / once <= 11,
-        f"{once:.1f} s, then {seconds:.1f} s",
-    )
+def show_large(bench: Bench, scratch: Path, rounds: int) -> None:
+    corpora.write_huge_transcript(scratch / "huge")
+    bench.first_ingest("huge", scratch / "huge")
+    shutil.rmtree(scratch / "huge")
+    peak = bench.megabytes["huge"]
+    show("one 2 GB transcript", f"{peak:.0f} MB", "500 MB", peak < 500, f"{bench.seconds['huge'][0]:.1f} s")
+    sizes = {"once": 1, "tenfold": 10}
+    for name, times in sizes.items():
+        corpora.write_small_files(scratch / name, times)
+    for name in [*sizes] * rounds + ["once"]:
+        bench.first_ingest(name, scratch / name)
+    once, tenfold = (median(bench.seconds[name]) for name in sizes)
+    ratio, peak = tenfold / once, bench.megabytes["tenfold"]
+    show("ten times the transcripts", f"{ratio:.1f}×", "11×", ratio <= 11, f"{once:.1f} s, then {tenfold:.1f} s")
     show("  its peak memory", f"{peak:.0f} MB", "1500 MB", peak < 1500)
 
 
@@ -186,7 +181,7 @@ def main(folder: Path | None, peer: str | None, rounds: int, scale: float, large
         share = (size_of(bench.store / "tables", "*") + size_of(bench.store, "manifest.json")) / size
         show("store size", f"{share:.2%}", "1%", share < 0.01)
         if large:
-            show_large(bench, Path(scratch))
+            show_large(bench, Path(scratch), min(rounds, 3))
 
 
 if __name__ == "__main__":

@@ -102,7 +102,7 @@ def test_a_whole_record_after_a_broken_one_is_salvaged(story, damage):
         ("[1, 2]", "not a JSON record"),
         ('{"type":"user","message":{"0":"a","1":"b"}}', "unexpected shape"),
         ('{"type":"assistant"}', "unexpected shape"),
-        ('{"type":"event_msg","a":' + "[" * 100_000 + "]" * 100_000 + "}", "nested too deeply"),
+        ('{"type":"event_msg","a":' + "[" * 10**6 + "]" * 10**6 + "}", "nested too deeply"),
     ],
     ids=["text", "an array", "a string spread into keys", "no content", "deep"],
 )
