@@ -1,4 +1,4 @@
-"""Connections to DuckDB. For one session's rows, starting an engine and parsing SQL take as long as running it."""
+"""Connections to DuckDB. For one session's rows, starting an engine and parsing SQL cost much of the time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
