@@ -62,17 +62,30 @@ def to_readings(batch: Batch) -> list[Reading]:
 
 def split(table: pa.Table, column: str, values: Iterable[str]) -> tuple[pa.Table, pa.Table]:
     """The rows whose column holds one of the values, and the rest."""
+    slices = _slices(table, column, values)
+    return _copied(slices[True], table.schema), _copied(slices[False], table.schema)
+
+
+def matching_rows(table: pa.Table, column: str, values: Iterable[str]) -> pa.Table:
+    """The first half of `split`, without copying the other."""
+    return _copied(_slices(table, column, values)[True], table.schema)
+
+
+def _slices(table: pa.Table, column: str, values: Iterable[str]) -> dict[bool, list[pa.RecordBatch]]:
     # A transcript's rows stand together, so slices serve. Importing `pyarrow.compute` would take longer than they do.
-    sides: tuple[list[pa.RecordBatch], ...] = ([], [])
+    slices: dict[bool, list[pa.RecordBatch]] = {True: [], False: []}
     wanted = set(values)
     for batch in table.to_batches():
         start = 0
         for matches, run in groupby(map(wanted.__contains__, batch[column].to_pylist())):
-            sides[not matches].append(batch.slice(start, length := len(list(run))))
+            slices[matches].append(batch.slice(start, length := len(list(run))))
             start += length
-    # Copied, since a slice would keep its whole table in memory.
-    matching, rest = (pa.Table.from_batches([pa.concat_batches(side)] if side else [], table.schema) for side in sides)
-    return matching, rest
+    return slices
+
+
+def _copied(slices: list[pa.RecordBatch], columns: pa.Schema) -> pa.Table:
+    """A slice would keep its whole table in memory."""
+    return pa.Table.from_batches([pa.concat_batches(slices)] if slices else [], columns)
 
 
 def with_column(table: pa.Table, name: str, values: pa.Array | list[Any] | None) -> pa.Table:

@@ -5,7 +5,8 @@ import os
 from contextlib import ExitStack
 
 from agent_debrief.pipeline.store.layout import Manifest, Store
-from agent_debrief.pipeline.tables import TABLES, fields
+from agent_debrief.pipeline.tables import fields
+from agent_debrief.queries.catalog import STORED_TABLES
 
 # Here Linux has a name for each open file, which still serves once a writer has deleted the file.
 _OPEN_FILES = "/proc/self/fd"
@@ -18,10 +19,11 @@ def outlast_writers() -> bool:
 
 def of_snapshot(store: Store, manifest: Manifest, held: ExitStack) -> dict[str, str]:
     """A query for each table, by the name that it has in SQL. The parts stay open in `held`."""
-    return {
-        f"stored.{table}": _scan(table, [_hold(store, part.file, held) for part in manifest.tables.get(table, [])])
-        for table in TABLES
-    }
+    scans = {}
+    for name in STORED_TABLES:
+        table = name.removeprefix("stored.")
+        scans[name] = _scan(table, [_hold(store, part.file, held) for part in manifest.tables.get(table, [])])
+    return scans
 
 
 def _scan(table: str, paths: list[str]) -> str:

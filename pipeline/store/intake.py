@@ -3,7 +3,7 @@
 from collections import Counter
 
 from agent_debrief.pipeline import prices
-from agent_debrief.pipeline.batches import Batch, models_in, split, to_batch, to_readings, with_column
+from agent_debrief.pipeline.batches import Batch, matching_rows, models_in, split, to_batch, to_readings, with_column
 from agent_debrief.pipeline.merging import merge_by_id, update
 from agent_debrief.pipeline.portions import portions
 from agent_debrief.pipeline.store.forgetting import without_forgotten
@@ -63,7 +63,7 @@ class Intake:
     def _merge(self, ids: list[str]) -> None:
         stored = to_readings({name: self._change.tables[name].take("transcript_id", ids) for name in WORK_TABLES})
         batches = (
-            {name: split(table, "transcript_id", ids)[0] for name, table in batch.items()}
+            {name: matching_rows(table, "transcript_id", ids) for name, table in batch.items()}
             for held, batch in self._waiting
             if not held.isdisjoint(ids)
         )

@@ -60,7 +60,7 @@ summed AS (
     LEFT JOIN spend USING (transcript_id)
     LEFT JOIN models USING (transcript_id)
     LEFT JOIN prompts USING (transcript_id)
-    -- With this many aggregates, GROUPING SETS take twice as long.
+    -- With this many aggregates, GROUPING SETS are slower.
     CROSS JOIN (VALUES (true), (false)) AS levels (is_whole)
     GROUP BY 1, 2, is_whole
 )
