@@ -53,7 +53,7 @@ def ingest(
     roots = list(roots) or default_roots(settings)
     refuse_writing_under([*roots, *runtime_roots()], store.path)
     rules = f"{READER_RULES}.{crc32(repr((settings.keep_commands, settings.test_commands)).encode()):x}"
-    found = [file._replace(stamp=f"{file.stamp}:{rules}") for file in discover(roots)]
+    found = [Found(path, size, f"{stamp}:{rules}", error) for path, size, stamp, error in discover(roots)]
     result = IngestResult(str(store.path), [str(root) for root in roots], sum(not file.error for file in found))
     manifest = store.manifest()
     if not any(_plan(manifest, found, rebuild)) and (not store.exists() or _is_tidy(store, manifest, settings)):

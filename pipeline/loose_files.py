@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agent_debrief.pipeline.batches import Batch
 from agent_debrief.pipeline.discovery import discover
-from agent_debrief.pipeline.readers.registry import RUNTIMES, read_file
+from agent_debrief.pipeline.readers.registry import read_file, runtime_named
 from agent_debrief.pipeline.reading import batch_of, read_found
 from agent_debrief.pipeline.settings import Settings
 
@@ -17,6 +17,7 @@ def read_loose(paths: Sequence[Path], settings: Settings, appended: tuple[bytes,
     for path in paths:
         for reading in results[str(path)].readings if str(path) in results else ():
             if reading.transcript.role == "main":
-                related = RUNTIMES[reading.transcript.runtime].subagent_files(path, reading.transcript.transcript_id)
+                runtime = runtime_named(reading.transcript.runtime)
+                related = runtime.subagent_files(path, reading.transcript.transcript_id)
                 results |= {str(file): read_file(str(file), settings) for file in related if str(file) not in results}
     return batch_of(results.values())

@@ -3,6 +3,8 @@
 import re
 from hashlib import blake2b
 
+from agent_debrief.pipeline.readers import PACKAGES
+
 PROJECT_PREFIX = "project-"
 
 # Anything else may be a private name: a fine-tuned model, a cloud account's ARN, a company's own tool.
@@ -20,9 +22,9 @@ class Pseudonyms:
 
     def tool(self, tool: str) -> str:
         """The runtimes' own tools keep their names. An MCP server's name is its owner's."""
-        from agent_debrief.pipeline.readers.registry import RUNTIMES
+        from agent_debrief.pipeline.readers.registry import runtime_named
 
-        is_public = any(tool in runtime.tools for runtime in RUNTIMES.values())
+        is_public = any(tool in runtime_named(name).tools for name in PACKAGES)
         return tool if is_public or tool.startswith("tool-") else self._of("tool-", tool)
 
     def model(self, model: str | None) -> str | None:

@@ -1,5 +1,6 @@
 """Reads a file with the reader of whichever runtime wrote it."""
 
+from functools import cache
 from importlib import import_module
 from itertools import islice
 
@@ -12,8 +13,6 @@ from agent_debrief.pipeline.readers.runtime import Runtime
 from agent_debrief.pipeline.settings import Settings
 from agent_debrief.pipeline.tables import Problem, Reading, UnknownRecord
 from agent_debrief.pipeline.versions import READER_RULES
-
-RUNTIMES: dict[str, Runtime] = {name: import_module(f"{package}.reader").RUNTIME for name, package in PACKAGES.items()}
 
 _SNIFFED_RECORDS = 200
 _MAX_PROBLEMS = 1000
@@ -30,6 +29,13 @@ class FileRows(Struct):
     opened: bool = True  # If not, the next ingest tries again.
 
 
+@cache
+def runtime_named(name: str) -> Runtime:
+    """A reader is imported when it is first needed."""
+    runtime: Runtime = import_module(f"{PACKAGES[name]}.reader").RUNTIME
+    return runtime
+
+
 def read_file(path: str, settings: Settings, appended: tuple[bytes, ...] = ()) -> FileRows:
     """Never raises for what a file holds. `appended` are records to read as if they stood at its end."""
     try:
@@ -44,7 +50,7 @@ def _read(lines: Lines, settings: Settings) -> FileRows:
     path = lines.path
     runtime, has_content = _recognise(Lines(path, lines.appended))
     if runtime is None:
-        reason = f"not a transcript of a known runtime ({', '.join(RUNTIMES)})"
+        reason = f"not a transcript of a known runtime ({', '.join(PACKAGES)})"
         return FileRows(path, problems=[Problem(path, None, reason)] if has_content else [])
     contents = runtime.read(lines, settings)
     version = None
@@ -72,6 +78,6 @@ def _recognise(lines: Lines) -> tuple[Runtime | None, bool]:
         has_records = True
         if isinstance(fields, dict) and "type" in fields:
             record: dict[str, object] = {**fields, "type": decode_part(ANY, fields["type"])}
-            if runtime := next((runtime for runtime in RUNTIMES.values() if runtime.recognises(record)), None):
+            if runtime := next((each for each in map(runtime_named, PACKAGES) if each.recognises(record)), None):
                 return runtime, True
     return None, has_records or bool(lines.problems)

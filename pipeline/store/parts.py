@@ -21,8 +21,9 @@ def read_part(store: Store, file: str, columns: list[str] | None = None, *, enco
     """If `encoded`, the columns come as dictionaries."""
     path, dictionaries = store.parts_path / file, columns if encoded else None
     try:
-        with pq.ParquetFile(path, read_dictionary=dictionaries, page_checksum_verification=True) as parquet:
-            return parquet.read(columns)
+        # A part is small and local, so Arrow's threads would cost more than they save.
+        with pq.ParquetFile(path, read_dictionary=dictionaries, page_checksum_verification=True, pre_buffer=False) as f:
+            return f.read(columns, use_threads=False)
     except (OSError, pa.ArrowException) as error:
         raise store.damaged(f"{file} cannot be read") from error
 
@@ -36,7 +37,7 @@ def write_part(store: Store, name: str, table: pa.Table) -> Part:
 
 def write_parquet(path: Path, table: pa.Table) -> None:
     times = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if pa.types.is_timestamp(field.type)}
-    repetitive = [name for name in table.column_names if name not in times and name not in _UNIQUE_TEXT]
+    repetitive = [field.name for field in table.schema if field.type == pa.string() and field.name not in _UNIQUE_TEXT]
     with private_files.create(path) as file:
         pq.write_table(
             table, file, compression="zstd", use_dictionary=repetitive, column_encoding=times, write_page_checksum=True

@@ -27,14 +27,16 @@ def transaction(store: Store, on_busy: Callable[[], None] | None = None) -> Iter
             manifest = store.manifest()
             if not store.exists():
                 _publish(store, manifest)
-            _clear_leftovers(store)
+            _clear_leftovers(store, manifest)
             try:
                 change = Transaction(store, manifest)
                 yield change
                 manifest.tables = {name: table.finish() for name, table in change.tables.items()}
                 _publish(store, manifest)
-            finally:
-                _clear_leftovers(store)
+            except BaseException:
+                _clear_leftovers(store, store.manifest())  # Only the disk knows whether the change was published.
+                raise
+            _clear_leftovers(store, manifest)
     except OSError as error:
         reason = error.strerror or str(error)
         raise DebriefError(f"Cannot write to the store at {store.path}: {reason}; its last state is intact.") from error
@@ -45,8 +47,7 @@ def _publish(store: Store, manifest: Manifest) -> None:
     private_files.replace(store.manifest_path, msgspec.json.encode(manifest))
 
 
-def _clear_leftovers(store: Store) -> None:
-    manifest = store.manifest()
+def _clear_leftovers(store: Store, manifest: Manifest) -> None:
     # If a part is missing, the manifest may be an old one put back, and the strays the only copy.
     if all((store.parts_path / part.file).exists() for parts in manifest.tables.values() for part in parts):
         for path in store.leftovers(manifest):
