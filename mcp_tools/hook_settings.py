@@ -15,6 +15,7 @@ from typing import Any
 from agent_debrief.mcp_tools.hook_gate import SHELLS
 from agent_debrief.pipeline import private_files
 from agent_debrief.pipeline.errors import DebriefError
+from agent_debrief.pipeline.readers.claude_code import config_folders
 
 # For each half, its events and their matchers. Only a shell call can succeed and still have failed.
 HALVES: dict[str, dict[str, dict[str, str]]] = {
@@ -27,8 +28,7 @@ _TIMEOUT_SECONDS = 30
 
 def settings_path(scope: str) -> Path:
     if scope == "user":
-        named = os.environ.get("CLAUDE_CONFIG_DIR", "").partition(",")[0].strip()
-        return Path(named or "~/.claude").expanduser() / "settings.json"
+        return config_folders()[0] / "settings.json"
     return Path.cwd() / ".claude" / ("settings.json" if scope == "project" else "settings.local.json")
 
 

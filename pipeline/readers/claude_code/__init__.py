@@ -4,7 +4,11 @@ import os
 from pathlib import Path
 
 
+def config_folders() -> list[Path]:
+    """The first holds the user's settings."""
+    names = filter(None, map(str.strip, os.environ.get("CLAUDE_CONFIG_DIR", "").split(",")))
+    return [Path(name).expanduser() for name in names] or [Path.home() / ".claude", Path.home() / ".config" / "claude"]
+
+
 def default_roots() -> list[Path]:
-    if named := os.environ.get("CLAUDE_CONFIG_DIR", "").strip():
-        return [Path(folder.strip()).expanduser() / "projects" for folder in named.split(",") if folder.strip()]
-    return [Path.home() / ".claude" / "projects", Path.home() / ".config" / "claude" / "projects"]
+    return [folder / "projects" for folder in config_folders()]
