@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 import duckdb
 import msgspec
+from duckdb import DuckDBPyConnection
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import Settings, parse_duration
@@ -30,7 +31,8 @@ T = TypeVar("T")
 _ROW_LEVEL = {"steps.own_calls", "steps.own_requests", "steps.spend_by_kind", "tool_calls", "requests"}
 _FEW_ROWS = 5000  # With fewer, optimizing our queries takes longer than running them.
 _LOOKUP_ROWS = 250
-_UNFILTERED = {"steps.agents", "steps.duplicate_rows"}
+_FEW_TRANSCRIPTS = 200  # The rows of these fit in memory, and are then read from the store only once.
+_UNRESTRICTED = {"steps.agents", "steps.duplicate_rows", "steps.completed_calls", "steps.scoped_transcripts"}
 
 
 def _repository_rules(settings: Settings) -> list[dict[str, str]]:
@@ -42,6 +44,15 @@ def _repository_rules(settings: Settings) -> list[dict[str, str]]:
     return [{"pattern": pattern.rstrip("/"), "name": name} for pattern, name in rules]
 
 
+def _create(connection: DuckDBPyConnection, name: str, lookup: lookup_tables.Lookup) -> None:
+    # DuckDB takes a hundred times the size of a JSON value to unnest it, so the rows go in a few at a time.
+    for start in range(0, len(lookup.rows) or 1, _LOOKUP_ROWS):
+        values = (lookup.rows[start : start + _LOOKUP_ROWS], [lookup.columns])
+        target = f"INSERT INTO {name}" if start else f"CREATE TABLE {name} AS"
+        arguments = [msgspec.json.encode(value).decode() for value in values]
+        engine.run(connection, f"{target} SELECT unnest(from_json(?, ?), max_depth := 2)", arguments)
+
+
 class Database:
     """Works out each view and step when a query first needs it."""
 
@@ -50,6 +61,10 @@ class Database:
         self.price_list: Callable[[], prices.PriceList] = prices.PriceList
         self._held = ExitStack()
         self.connection = self._held.enter_context(engine.connect(self.zone.key, **config))
+        # Planning takes much of a step's time and only one core, so two steps are worked out at once.
+        self._connections = [self.connection]
+        if config.get("threads") != 1:
+            self._connections.append(self._held.enter_context(self.connection.cursor()))
         self._scans: dict[str, str] = {}  # The stored tables that are read from their files on each use.
         self._views = _ROW_LEVEL  # All other views and steps are computed once, into tables.
         self._ready: set[str] = set()
@@ -136,9 +151,15 @@ class Database:
         return self.fetch(catalog.question(question), record)
 
     def restrict(self, session_ids: Iterable[str]) -> None:
-        """From now on, covers only these sessions."""
+        """From now on, covers only those of its sessions that have these ids."""
+        self.prepare(["steps.scoped_transcripts"])
         self._set(session_ids=(list(session_ids), "VARCHAR[]"))
-        self._drop(catalog.relations().keys() - _UNFILTERED)
+        self._drop(catalog.relations().keys() - _UNRESTRICTED)
+        self.connection.execute(
+            "DELETE FROM steps.scoped_transcripts WHERE session_id NOT IN (SELECT unnest(getvariable('session_ids')))"
+        )
+        if self.column("SELECT count(*) FROM steps.scoped_transcripts", int)[0] <= _FEW_TRANSCRIPTS:
+            self._views = set()
 
     def reload_reviews(self) -> None:
         """From now on, answers from the ledger as it is now."""
@@ -146,25 +167,19 @@ class Database:
 
     def prepare(self, names: Iterable[str]) -> None:
         """Creates these views, steps, macros and stored tables, and all that they use."""
-        for name in names:
-            if name in self._ready:
-                continue
-            self._ready.add(name)
-            if sql := catalog.relations().get(name):
-                self.prepare(catalog.sources_of(sql))
-                engine.run(self.connection, f"CREATE {self._kind(name)} {name} AS {sql}")
-            elif name in self._scans:
-                self.connection.execute(f"CREATE VIEW {name} AS {self._scans[name]}")
-            elif name in catalog.MACROS:
-                engine.run(self.connection, f"CREATE MACRO {name}{catalog.MACROS[name]}")
-            elif name not in catalog.STORED_TABLES:
-                lookup = lookup_tables.named(name, self.settings, self.store, self.price_list)
-                self._create(name, lookup)
+        needs, pending = dict[str, list[str]](), list(names)
+        while pending:
+            if (name := pending.pop()) not in self._ready and name not in needs:
+                sources = catalog.sources_of(catalog.relations().get(name, ""))
+                needs[name] = [source for source in sources if source not in self._ready]
+                pending += needs[name]
+        engine.in_order(needs, self._make, self._connections)
 
     def do_without_reviews(self) -> None:
         """From now on, answers as if the ledger were empty."""
         self._ready.add("stored.reviews")
-        self._create("stored.reviews", lookup_tables.named("stored.reviews", self.settings, None, self.price_list))
+        lookup = lookup_tables.named("stored.reviews", self.settings, None, self.price_list)
+        _create(self.connection, "stored.reviews", lookup)
 
     def hold_in_memory(self, names: Sequence[str]) -> None:
         """Prepares these views, steps and stored tables so that using them reads no file."""
@@ -177,6 +192,17 @@ class Database:
                 self._ready.add(name)
                 del self._scans[name]
         self.prepare(names)
+
+    def _make(self, connection: DuckDBPyConnection, name: str) -> None:
+        if sql := catalog.relations().get(name):
+            engine.run(connection, f"CREATE {self._kind(name)} {name} AS {sql}")
+        elif name in self._scans:
+            connection.execute(f"CREATE VIEW {name} AS {self._scans[name]}")
+        elif name in catalog.MACROS:
+            engine.run(connection, f"CREATE MACRO {name}{catalog.MACROS[name]}")
+        elif name not in catalog.STORED_TABLES:
+            _create(connection, name, lookup_tables.named(name, self.settings, self.store, self.price_list))
+        self._ready.add(name)
 
     def _drop(self, names: set[str]) -> None:
         for name in self._ready & names:
@@ -193,7 +219,8 @@ class Database:
 
     def _plan_for(self, rows: int) -> None:
         if rows < _FEW_ROWS:
-            self.connection.execute("PRAGMA disable_optimizer")
+            for connection in self._connections:
+                connection.execute("PRAGMA disable_optimizer")
             self._views = set()
 
     def _kind(self, name: str) -> str:
@@ -201,15 +228,8 @@ class Database:
 
     def _set(self, **variables: tuple[object, str]) -> None:
         for name, (value, sql_type) in variables.items():
-            engine.run(self.connection, f"SET VARIABLE {name} = ?::{sql_type}", [value])
-
-    def _create(self, name: str, lookup: lookup_tables.Lookup) -> None:
-        # DuckDB takes a hundred times the size of a JSON value to unnest it, so the rows go in a few at a time.
-        for start in range(0, len(lookup.rows) or 1, _LOOKUP_ROWS):
-            values = (lookup.rows[start : start + _LOOKUP_ROWS], [lookup.columns])
-            target = f"INSERT INTO {name}" if start else f"CREATE TABLE {name} AS"
-            arguments = [msgspec.json.encode(value).decode() for value in values]
-            engine.run(self.connection, f"{target} SELECT unnest(from_json(?, ?), max_depth := 2)", arguments)
+            for connection in self._connections:
+                engine.run(connection, f"SET VARIABLE {name} = ?::{sql_type}", [value])
 
     def _copy_in(self, batch: "Batch") -> None:
         for name, table in batch.items():

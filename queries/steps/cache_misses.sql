@@ -12,23 +12,21 @@
 -- Uses: steps.own_requests, steps.scoped_transcripts, stored.events
 WITH followed AS (
     SELECT
-        session_id, transcript_id, request_id, origin, line_number, requested_at, cache_write_tokens, cache_write_usd,
-        input_rate, cache_read_rate,
+        agent_number, request_id, origin, line_number, requested_at, cache_write_tokens, cache_write_usd, input_rate,
+        cache_read_rate,
         lag(line_number) OVER in_order AS previous_line,
         model <> lag(model) OVER in_order AS has_other_model,
         (epoch_ms(requested_at) - epoch_ms(lag(requested_at) OVER in_order)) / 1000 AS pause_seconds,
         lag(if(cache_write_tokens > 0, cache_write_1h_tokens > 0, NULL) IGNORE NULLS) OVER in_order AS is_kept_an_hour,
-        least(whole_input, lag(whole_input, 1, 0) OVER in_order) - cache_read_tokens AS tokens
+        least(whole_input, coalesce(lag(whole_input) OVER in_order, 0)) - cache_read_tokens AS tokens
     FROM steps.own_requests
-    -- The first reader rules recorded no compactions, which would pass for misses.
-    SEMI JOIN (SELECT transcript_id FROM steps.scoped_transcripts WHERE rules > 1) USING (transcript_id)
     WHERE whole_input > 0 AND is_aside IS NOT TRUE
-    WINDOW in_order AS (PARTITION BY transcript_id ORDER BY line_number, request_id)
+    WINDOW in_order AS (PARTITION BY agent_number ORDER BY line_number, request_id)
     QUALIFY tokens > 10000 AND 5 * tokens > lag(whole_input) OVER in_order
 )
 
 SELECT
-    session_id, followed.transcript_id, request_id, origin, followed.line_number, requested_at, pause_seconds, tokens,
+    session_id, agent.transcript_id, request_id, origin, followed.line_number, requested_at, pause_seconds, tokens,
     -- What it wrote to the cache is the missed part first; any rest was sent as plain input.
     greatest(
         least(tokens, cache_write_tokens) * cache_write_usd / greatest(cache_write_tokens, 1)
@@ -41,6 +39,8 @@ SELECT
         ELSE 'prefix_changed'
     END AS reason
 FROM followed
+-- The first reader rules recorded no compactions, which would pass for misses.
+JOIN steps.scoped_transcripts AS agent ON agent.rank = agent_number AND agent.rules > 1
 ANTI JOIN stored.events
-    ON events.transcript_id = followed.transcript_id AND events.kind IN ('compaction', 'clearing')
+    ON events.transcript_id = agent.transcript_id AND events.kind IN ('compaction', 'clearing')
     AND events.line_number BETWEEN previous_line AND followed.line_number

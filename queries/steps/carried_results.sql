@@ -8,35 +8,52 @@
 --   result_bytes    the size of what the model was given
 --   later_requests  the agent's requests from then until its next compaction
 --   cost_usd        an estimate: four bytes to a token, read from the cache by each of those requests
--- Uses: steps.own_calls, steps.own_requests, stored.events
+-- Uses: steps.own_calls, steps.own_requests, steps.scoped_transcripts, stored.events
 WITH large AS MATERIALIZED (
-    SELECT session_id, transcript_id, line_number, called_at, tool, if(category = 'shell', target, NULL) AS program, result_bytes
+    SELECT
+        agent_number, session_id, transcript_id, line_number, called_at, tool,
+        if(category = 'shell', target, NULL) AS program, result_bytes
     FROM steps.own_calls
     WHERE result_bytes >= 8000
 ),
 
--- Each row carries what the requests after it add up to, as far as the next compaction.
+-- Rates are whole numbers here, so that their sums can be taken from each other without error.
 marks AS (
-    SELECT transcript_id, line_number, 0 AS resets, 1 AS requests, cache_read_rate
-    FROM steps.own_requests SEMI JOIN large USING (transcript_id)
+    SELECT agent_number, line_number, true AS is_request, (cache_read_rate * 1e15)::BIGINT AS rate
+    FROM steps.own_requests SEMI JOIN large USING (agent_number)
     WHERE is_aside IS NOT TRUE
-    UNION ALL
-    SELECT transcript_id, line_number, 1, 0, 0 FROM stored.events WHERE kind IN ('compaction', 'clearing')
+    UNION ALL BY NAME
+    SELECT DISTINCT agent_number, line_number, false AS is_request, false AS is_reset FROM large
+    UNION ALL BY NAME
+    -- What a compaction cuts off begins on its own line.
+    SELECT rank AS agent_number, line_number - 1 AS line_number, false AS is_request, true AS is_reset
+    FROM stored.events JOIN steps.scoped_transcripts USING (transcript_id)
+    WHERE kind IN ('compaction', 'clearing')
 ),
 
-stretches AS (
-    SELECT *, sum(resets) OVER (PARTITION BY transcript_id ORDER BY line_number) AS stretch FROM marks
-),
-
+-- What the requests on later lines add up to, as far as the transcript's end.
 ahead AS (
     SELECT
-        transcript_id, line_number AS next_line,
-        if(resets = 1, 0, sum(requests) OVER onward) AS later_requests,
-        if(resets = 1, 0, sum(cache_read_rate) OVER onward) AS usd_per_token
-    FROM stretches
-    WINDOW onward AS (PARTITION BY transcript_id, stretch ORDER BY line_number DESC)
+        agent_number, line_number, is_reset,
+        count(*) FILTER (is_request) OVER back AS requests, count(rate) OVER back AS priced, sum(rate) OVER back AS rates
+    FROM marks
+    WINDOW back AS (PARTITION BY agent_number ORDER BY line_number DESC, is_request ROWS UNBOUNDED PRECEDING)
+    QUALIFY NOT is_request
+),
+
+carried AS (
+    SELECT
+        result.agent_number, result.line_number,
+        result.requests - coalesce(reset.requests, 0) AS later_requests,
+        CASE
+            WHEN result.priced > coalesce(reset.priced, 0) THEN (result.rates - coalesce(reset.rates, 0)) / 1e15
+            WHEN later_requests = 0 AND reset.is_reset THEN 0
+        END AS usd_per_token
+    FROM (SELECT * FROM ahead WHERE NOT is_reset) AS result
+    ASOF LEFT JOIN (SELECT * FROM ahead WHERE is_reset) AS reset
+        ON reset.agent_number = result.agent_number AND reset.line_number >= result.line_number
 )
 
-SELECT large.*, coalesce(later_requests, 0)::BIGINT AS later_requests, result_bytes / 4 * usd_per_token AS cost_usd
+SELECT large.* EXCLUDE (agent_number), later_requests, result_bytes / 4 * usd_per_token AS cost_usd
 FROM large
-ASOF LEFT JOIN ahead ON ahead.transcript_id = large.transcript_id AND next_line > line_number
+JOIN carried USING (agent_number, line_number)

@@ -11,7 +11,7 @@
 -- Uses: is_friction, steps.own_calls, steps.own_events, steps.own_requests
 WITH calls AS MATERIALIZED (
     SELECT
-        session_id, transcript_id, line_number, ordered_at, called_at, finished_at,
+        session_id, transcript_id, agent_number, line_number, ordered_at, called_at, finished_at,
         coalesce(cause, 'refused') AS cause,
         coalesce(sign, refused_by) AS sign,
         if(status = 'refused', if(category = 'shell', target, tool), coalesce(subject, printed_subject)) AS subject
@@ -21,20 +21,20 @@ WITH calls AS MATERIALIZED (
 
 requests AS (
     SELECT
-        transcript_id, line_number AS request_line, min(requested_at) AS requested_at,
+        agent_number, line_number AS request_line, min(requested_at) AS requested_at,
         sum(coalesce(reported_usd, list_price_usd)) AS usd
     FROM steps.own_requests
-    SEMI JOIN calls USING (transcript_id)
-    GROUP BY transcript_id, line_number
+    SEMI JOIN calls USING (agent_number)
+    GROUP BY agent_number, line_number
 ),
 
 priced AS (
     SELECT
         calls.*,
-        usd / count(*) OVER (PARTITION BY calls.transcript_id, request_line) AS cost_usd,
+        usd / count(*) OVER (PARTITION BY calls.agent_number, request_line) AS cost_usd,
         epoch_ms(greatest(finished_at, requested_at)) - epoch_ms(called_at) AS milliseconds
     FROM calls
-    ASOF LEFT JOIN requests ON requests.transcript_id = calls.transcript_id AND request_line > line_number
+    ASOF LEFT JOIN requests ON requests.agent_number = calls.agent_number AND request_line > line_number
 )
 
 SELECT

@@ -1,5 +1,6 @@
 -- Each covered call, once.
 --   session_id     the session
+--   agent_number   stands for its transcript, since numbers sort several times faster than text
 --   ...            the columns of `stored.calls`
 --   changed_kinds  the kinds of file that it changed, without those that no test depends on
 -- Uses: steps.completed_calls, steps.duplicate_rows, steps.scoped_transcripts, stored.calls
@@ -16,6 +17,7 @@ WITH calls AS (
 
 SELECT
     scoped_transcripts.session_id,
+    scoped_transcripts.rank AS agent_number,
     calls.*,
     -- Notes, logs and temporary files cannot turn a test red or green.
     list_filter(string_split(changed, ','), lambda kind: kind NOT IN ('docs', 'scratch')) AS changed_kinds

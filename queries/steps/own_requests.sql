@@ -1,5 +1,6 @@
 -- Each covered request, once, at its list price. A price from the settings goes before the bundled one.
 --   session_id      the session
+--   agent_number    as in `steps.own_calls`
 --   ...             the columns of `stored.requests`
 --   whole_input     its context: input, cache reads and cache writes
 --   utc_day         the day whose prices apply
@@ -28,6 +29,7 @@ WITH requests AS (
 counted AS (
     SELECT
         scoped_transcripts.session_id,
+        scoped_transcripts.rank AS agent_number,
         requests.*,
         input_tokens + cache_read_tokens + cache_write_tokens AS whole_input,
         -- Price changes go by the UTC day.

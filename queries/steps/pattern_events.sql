@@ -38,18 +38,21 @@ contexts AS (
     GROUP BY transcript_id
 ),
 
--- Any one call may have waited for an approval, so three runs in four must be slow.
-waits AS (
+waits AS MATERIALIZED (
     SELECT
         own_calls.session_id, transcript_id, line_number, called_at, category, target, approval_ms, waited_ms,
         test_outcome IS NOT NULL AS runs_tests, repository
     FROM steps.own_calls
     JOIN steps.scoped_transcripts USING (transcript_id)
     WHERE approval_ms > 0 OR (category = 'shell' AND waited_ms > 0 AND target NOT IN ('sleep', 'wait'))
-    WINDOW same_command AS (PARTITION BY repository, category, target, runs_tests)
-    QUALIFY approval_ms > 0 OR (
-        quantile_cont(coalesce(waited_ms, 0), 0.25) OVER same_command >= 20000 AND count(*) OVER same_command >= 10
-    )
+),
+
+-- Any one call may have waited for an approval, so three runs in four must be slow.
+slow_commands AS (
+    SELECT repository, category, target, runs_tests
+    FROM waits
+    GROUP BY ALL
+    HAVING quantile_cont(coalesce(waited_ms, 0), 0.25) >= 20000 AND count(*) >= 10
 )
 
 SELECT
@@ -74,7 +77,11 @@ UNION ALL
 SELECT
     session_id, transcript_id, line_number, called_at, 'slow_command', if(runs_tests, 'tests', 'other'), target, NULL,
     waited_ms / 1000, NULL
-FROM waits WHERE approval_ms IS NULL
+FROM waits
+SEMI JOIN slow_commands AS slow
+    ON (slow.repository, slow.category, slow.target, slow.runs_tests)
+    IS NOT DISTINCT FROM (waits.repository, waits.category, waits.target, waits.runs_tests)
+WHERE approval_ms IS NULL
 UNION ALL
 SELECT session_id, transcript_id, line_number, ordered_at, kind, NULL, NULL, NULL, NULL, NULL
 FROM steps.own_events WHERE kind = 'instructions_cut'

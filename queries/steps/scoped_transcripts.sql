@@ -97,7 +97,6 @@ placed AS (
 covered AS (
     SELECT * FROM placed
     WHERE (len(getvariable('roots')) = 0 OR is_under_root)
-        AND (getvariable('session_ids') IS NULL OR list_contains(getvariable('session_ids'), session_id))
         AND (getvariable('since') IS NULL OR ended_at >= getvariable('since'))
         AND (getvariable('until') IS NULL OR started_at < getvariable('until'))
         AND passes_filters(placed)

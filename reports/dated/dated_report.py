@@ -1,6 +1,7 @@
 """Builds a day's report, with the rows of sessions that it was counted from."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -37,12 +38,16 @@ def build(database: Database, *, synthetic: bool = False, with_reviews: bool = T
     """Returns the day's report, without its fixes. What moved its numbers is left for the archive."""
     rows, zone, scope = session_rows(database), database.zone, database.scope
     today = datetime.now(zone).date()
-    worst = answers.worst_sessions(database, recent=comparison.recent_period(rows, today, zone).start)
+    with ThreadPoolExecutor(1) as pool:  # The statistics need no database, which meanwhile works out the rest.
+        figures = pool.submit(_figures, rows, today, zone.key)
+        database.prepare(["findings", "steps.recurrences"])
+        worst = answers.worst_sessions(database, recent=comparison.recent_period(rows, today, zone).start)
+        timelines = _timelines(database, worst)
     has_ledger = with_reviews and database.store is not None and database.store.ledger_path.exists()
     reviewed = database.column("SELECT coalesce(session_id, '') FROM reviews ORDER BY 1", str) if has_ledger else []
     reviewed += review_summary.trial_ids(database)
     report = Report(
-        **_figures(rows, today, zone.key),
+        **figures.result(),
         timezone=zone.key,
         worst_sessions=worst,
         ingest_problems=database.column("SELECT count(*) FROM ingest_problems", int)[0],
@@ -57,7 +62,7 @@ def build(database: Database, *, synthetic: bool = False, with_reviews: bool = T
         ),
         fixes=None,
         movement=None,
-        timelines=_timelines(database, worst),
+        timelines=timelines,
         reviews=review_summary.summarize(database) if reviewed else None,
     )
     return Counted(report, rows, list(filter(None, reviewed)))

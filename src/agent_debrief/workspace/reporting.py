@@ -21,7 +21,7 @@ def report(workspace: Workspace, folder: Path | None, *, anonymize: bool, synthe
     workspace.refresh(wait=True)
     manifest = workspace.store.manifest()
     with _loading_renderers() as loaded, workspace.open(needs_reviews=False) as database:
-        database.prepare(["steps.totals_with_findings"])
+        database.prepare(["steps.totals_with_findings", "steps.cache_misses", "steps.spend_and_lines"])
         loaded.result()
         from agent_debrief.reports.dated import archive, dated_report
 
