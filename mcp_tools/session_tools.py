@@ -128,7 +128,7 @@ class SessionTools:
         if given.root is not None and not workspace.scope.roots[0].is_dir():
             raise DebriefError(f"Not a directory: {os.path.expanduser(given.root)}")
         filters = {name: getattr(given, name) for name in ("since", "until", *FILTERS)}
-        scope = Scope.parse(workspace.scope.roots, workspace.settings.zone, **filters)
+        scope = Scope.parse(workspace.scope.roots, workspace.settings, **filters)
         with self._ingesting:
             why_stale = workspace.catch_up()
         return workspace._replace(scope=scope), why_stale

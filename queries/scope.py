@@ -9,7 +9,7 @@ from typing import Self
 from msgspec import Struct
 
 from agent_debrief.core.errors import DebriefError
-from agent_debrief.core.settings import parse_duration
+from agent_debrief.core.settings import Settings, parse_duration
 from agent_debrief.queries.dimensions import FILTERS
 
 
@@ -23,7 +23,7 @@ class Scope(Struct, frozen=True):
     period_as_typed: tuple[str | None, str | None] = (None, None)
 
     @classmethod
-    def parse(cls, roots: Iterable[Path], zone: tzinfo, **given: str | date | None) -> Self:
+    def parse(cls, roots: Iterable[Path], settings: Settings, **given: str | date | None) -> Self:
         """Returns the scope for `since`, `until` and the dimensions' filters, as a user gave them."""
         texts = {name: str(value) for name, value in given.items() if value is not None}
         if strange := given.keys() - {"since", "until", *FILTERS}:
@@ -31,8 +31,8 @@ class Scope(Struct, frozen=True):
                 f"There is no filter {min(strange)!r}; the filters are since, until, {', '.join(FILTERS)}."
             )
         typed = texts.pop("since", None), texts.pop("until", None)
-        since = None if typed[0] is None else parse_moment(typed[0], zone)
-        until = None if typed[1] is None else parse_moment(typed[1], zone, end_of_day=True)
+        since = None if typed[0] is None else parse_moment(typed[0], settings.zone)
+        until = None if typed[1] is None else parse_moment(typed[1], settings.zone, end_of_day=True)
         if since and until and since >= until:
             raise DebriefError("The period is empty: --since must come before --until.")
         return cls(tuple(roots), since, until, {name: FILTERS[name].parse(text) for name, text in texts.items()}, typed)

@@ -20,6 +20,7 @@ class Finder:
         self.names = re.compile("|".join({_MAYBE, *(each.file_names for each in locators)}), re.DOTALL)
         self._plain = re.compile("|".join({each.file_names for each in locators if not each.sources_in}), re.DOTALL)
         self._finders = [(re.compile(each.file_names), each.sources_in) for each in locators if each.sources_in]
+        self._claimable = re.compile("|".join(pattern.pattern for pattern, _ in self._finders))
         self._marks = re.compile(b"|".join([_NOT_PLAIN, *(each.marks for each in locators if each.marks)]))
         self._narrowings = [each.passes_over for each in locators if each.passes_over]
 
@@ -29,10 +30,12 @@ class Finder:
 
     def sources_in(self, file: Source, is_named: bool) -> list[Source]:
         """Returns the sources in a file. One that a person named is never passed over."""
-        name = os.path.basename(file.path)
+        name = file.path.rpartition(os.sep)[2]
         is_plain = bool(self._plain.fullmatch(name))
         if file.error:
             return [file] if is_plain or is_named or not re.fullmatch(_MAYBE, name) else []
+        if is_plain and not self._claimable.fullmatch(name):
+            return [file]
         claims = [find for pattern, find in self._finders if pattern.fullmatch(name) or (is_named and not is_plain)]
         if claimed := [source for find in claims for source in find(file._replace(is_guess=not is_named))]:
             return claimed

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 from msgspec import Struct
@@ -13,13 +13,7 @@ from agent_debrief.pipeline import prices
 from agent_debrief.pipeline.ingest.discovery import default_roots, discover, refuse_writing_under, runtime_roots
 from agent_debrief.pipeline.ingest.series import joined
 from agent_debrief.pipeline.readers.sources import Source, file_at
-from agent_debrief.pipeline.schema import PATH_TABLES
-from agent_debrief.pipeline.store.digests import digest
 from agent_debrief.pipeline.store.layout import Manifest, Store
-
-if TYPE_CHECKING:
-    from agent_debrief.pipeline.ingest.reading import Chunk
-    from agent_debrief.pipeline.store.transaction import Transaction
 
 
 class IngestResult(Struct):
@@ -67,7 +61,9 @@ def ingest(
         return result
 
     # Most runs end above, without the time that Arrow takes to import.
+    from agent_debrief.pipeline.ingest.file_rows import record_files
     from agent_debrief.pipeline.ingest.workers import read_all
+    from agent_debrief.pipeline.schema import PATH_TABLES
     from agent_debrief.pipeline.store import command_rules
     from agent_debrief.pipeline.store.forgetting import forget_paths
     from agent_debrief.pipeline.store.transaction import transaction
@@ -86,7 +82,7 @@ def ingest(
             result.problems += len(chunk.batch["problems"])
             on_progress(result.bytes_read, total)
         upsert.finish()
-        forget_paths(change, _record_files(change, chunks, plan.gone, upsert.dropped))
+        forget_paths(change, record_files(change, chunks, plan.gone, upsert.dropped))
         result.new_transcripts = len(upsert.added)
     return result
 
@@ -104,6 +100,8 @@ def _plan(manifest: Manifest, found: list[Source], rebuild: bool) -> _Plan:
 
     changed = found if rebuild else [source for source in found if not is_current(source)]
     if manifest.forgotten_stamps:
+        from agent_debrief.pipeline.store.digests import digest
+
         changed = [each for each in changed if digest(each.address, each.stamp) not in manifest.forgotten_stamps]
     elsewhere = stamps.keys() - {file.address for source in found for file in source.files}
     listed = {None, *(source.path for source in found if not source.error)} if elsewhere else set()
@@ -118,32 +116,3 @@ def _is_tidy(store: Store, manifest: Manifest, settings: Settings) -> bool:
     )
     has_current_commands = (manifest.keeps_commands, manifest.command_rules) == (settings.keep_commands, READER_RULES)
     return has_current_prices and has_current_commands and not store.leftovers(manifest)
-
-
-def _record_files(change: "Transaction", chunks: list["Chunk"], gone: list[str], forgotten: set[str]) -> set[str]:
-    """Notes what was read from where, and what is gone. Returns the paths that hold only forgotten work."""
-    from agent_debrief.pipeline.batches import to_rows, to_table
-
-    stamps = change.manifest.stamps
-    for path in gone:
-        del stamps[path]
-    read = {source.address: source.stamp for chunk in chunks for source in chunk.sources}
-    stamps.update(read)
-    paths = [*read, *gone]
-    for name in PATH_TABLES:
-        change.tables[name].take("path", paths)
-        for chunk in chunks:
-            change.tables[name].append(chunk.batch[name])
-    earlier = to_rows("files", change.tables["files"].take("path", paths))
-    for file in earlier:
-        file.present = file_at(file.path) == file.path or file.path in read
-    fresh = [file for chunk in chunks for file in to_rows("files", chunk.batch["files"])]
-    starts = {(file.path, file.transcript_id): file.lines_before for file in earlier if file.lines_before is not None}
-    for file in fresh:  # A file keeps its place when earlier ones are deleted, as its rows do.
-        if (start := starts.get((file.path, file.transcript_id))) is not None:
-            file.lines_before = max(start, file.lines_before or 0)
-    files = {
-        (file.path, file.transcript_id): file for file in (*earlier, *fresh) if file.transcript_id not in forgotten
-    }
-    change.tables["files"].append(to_table("files", list(files.values())))
-    return {file.path for file in fresh} - {path for path, _ in files}

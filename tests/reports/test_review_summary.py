@@ -1,4 +1,4 @@
-from datetime import UTC, timedelta
+from datetime import timedelta
 
 import pytest
 
@@ -80,7 +80,9 @@ def test_filters_cover_a_review_with_its_session_or_else_by_itself(transcript, r
     Ledger(Store()).save_all([stored, gone, review("loose", context={"runtime": "codex"})])
 
     def covered(roots=(), **filters):
-        with Database.of_store(Store(), Settings(), Scope.parse(roots, UTC, **filters)) as database:
+        with Database.of_store(
+            Store(), Settings(), Scope.parse(roots, Settings(timezone="UTC"), **filters)
+        ) as database:
             return {each.review_id for each in review_lists.covered(database, Ledger(Store()))}
 
     assert covered() == {"stored", "gone", "loose"}

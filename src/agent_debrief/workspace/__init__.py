@@ -59,7 +59,7 @@ class Workspace(NamedTuple):
     ) -> Self:
         """Returns the workspace that the shared options ask for. The settings file supplies what they leave out."""
         settings = load_settings().overridden(timezone=tz, loop_threshold=loop_threshold, loop_window=loop_window)
-        return cls(Store(store), settings, Scope.parse(named_roots(roots), settings.zone, **filters))
+        return cls(Store(store), settings, Scope.parse(named_roots(roots), settings, **filters))
 
     @property
     def folders(self) -> Sequence[Path]:
