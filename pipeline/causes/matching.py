@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from agent_debrief.pipeline.causes.sign import Sign
 from agent_debrief.pipeline.causes.table import SIGNS
+from agent_debrief.pipeline.shell.outputs import without_colours
 
 _SHORTHANDS = {
     "<name>": r"(?P<name>[^\s'\"`,;()]{1,200}?)(?=[.:]?(?:[\s'\"`,;()]|$))",
@@ -22,7 +23,6 @@ _SHORTHANDS = {
     "<q>": r"['\"`]?",
 }
 _SHORTHAND = re.compile(r"(?<!\?P)<[a-z]+>")
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 # Task runners, containers and pytest put a label before each line.
 _LABEL = re.compile(
     r"\n(?:\[(?:[\w-]++:[\w:-]++|lint|build|test|check)\] |[\w@/.-]++[: ](?:lint|build|test|typecheck)[\w:-]*: "
@@ -52,11 +52,7 @@ class _Pattern(NamedTuple):
 
 def cleaned(output: str) -> str:
     """Returns an output without its colours and line labels."""
-    if "\x1b" in output:
-        output = _COLOUR.sub("", output)
-    if "\r" in output:
-        output = output.replace("\r\n", "\n").replace("\r", "\n")
-    output = output.replace("‘", "'").replace("’", "'")
+    output = without_colours(output).replace("‘", "'").replace("’", "'")
     return _LABEL.sub("\n", "\n" + output.removesuffix("</tool_use_error>"))
 
 

@@ -17,12 +17,16 @@ _LABEL = re.compile(
 )
 
 
-def cleaned(output: str) -> str:
-    """Returns the output without colours, labels and the ends of long lines, and with a newline before every line."""
+def without_colours(output: str) -> str:
+    """Returns the output without a terminal's control sequences, and with plain newlines."""
     if "\x1b" in output:
         output = _COLOUR.sub("", output)
-    if "\r" in output:
-        output = output.replace("\r\n", "\n").replace("\r", "\n")
+    return output.replace("\r\n", "\n").replace("\r", "\n") if "\r" in output else output
+
+
+def cleaned(output: str) -> str:
+    """Returns the output without colours, labels and the ends of long lines, and with a newline before every line."""
+    output = without_colours(output)
     return _LABEL.sub("\n", _LONG_LINE.sub(r"\1", "\n" + output) if len(output) > _LONGEST_LINE else "\n" + output)
 
 

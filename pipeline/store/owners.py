@@ -22,6 +22,11 @@ def packed(table: pa.Table) -> bytes:
     return b"".join(_ENTRY.pack(short_hash(each), rows) for each, rows in Counter(ids).items())
 
 
+def may_hold(part: Part, transcript_ids: Iterable[str]) -> bool:
+    """Returns False if the manifest shows that the part has no row of these transcripts."""
+    return not part.owners or not rows_by_owner([part]).keys().isdisjoint(map(short_hash, transcript_ids))
+
+
 def rows_by_owner(parts: Iterable[Part]) -> Counter[int]:
     """Returns the rows in these parts, by the short hash of their transcript's id."""
     counts: Counter[int] = Counter()

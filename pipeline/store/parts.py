@@ -109,9 +109,11 @@ class StoredTable:
             taken.append(matching)
             return rest
 
-        def holds_any(file: str) -> bool:
-            with _opened(self._store, file, self._store.parts_path / file, [column]) as part:
-                chunks = part.read([column], use_threads=False)[column].chunks
+        def holds_any(part: Part) -> bool:
+            if column == "transcript_id" and not owners.may_hold(part, wanted):
+                return False
+            with _opened(self._store, part.file, self._store.parts_path / part.file, [column]) as opened:
+                chunks = opened.read([column], use_threads=False)[column].chunks
             return any(not wanted.isdisjoint(chunk.dictionary.to_pylist()) for chunk in chunks)
 
         if wanted := set(values):
@@ -119,9 +121,9 @@ class StoredTable:
         return pa.concat_tables(taken)
 
     def rewrite(
-        self, change: Callable[[pa.Table], pa.Table], affects: Callable[[str], bool] = lambda _file: True
+        self, change: Callable[[pa.Table], pa.Table], affects: Callable[[Part], bool] = lambda _part: True
     ) -> None:
-        affected = [part for part in self._parts if affects(part.file)]
+        affected = [part for part in self._parts if affects(part)]
         self._parts = [part for part in self._parts if part not in affected]
         self._unwritten = [change(table) for table in self._unwritten]
         for part in affected:
@@ -129,11 +131,10 @@ class StoredTable:
 
     def finish(self) -> list[Part]:
         """Writes what is pending, together with the parts that are too small to stand alone or lack a checksum."""
-        self.rewrite(lambda table: table, lambda file: not checksums.names_checksum(file))
+        self.rewrite(lambda table: table, lambda part: not checksums.names_checksum(part.file))
         if self._changed:
             half = self._part_rows() // 2
-            small = {part.file for part in self._parts if part.rows < half}
-            self.rewrite(lambda table: table, small.__contains__)
+            self.rewrite(lambda table: table, lambda part: part.rows < half)
             self._write()
             self._changed = False
         return self._parts
