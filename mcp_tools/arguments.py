@@ -34,8 +34,8 @@ class Covered(Struct, forbid_unknown_fields=True):
     """The filters that the commands share."""
 
     root: Annotated[_Text | None, Meta(description="A folder of transcripts. Default: the runtimes' own.")] = None
-    since: Annotated[_Text | None, Meta(description="From this date (2026-01-31) or age (7d) on.")] = None
-    until: Annotated[_Text | None, Meta(description="Up to the end of this date, or up to this age.")] = None
+    since: Annotated[_Text | None, Meta(description="From this date (2026-01-31), month or age (7d) on.")] = None
+    until: Annotated[_Text | None, Meta(description="Up to the end of this date or month, or this age.")] = None
     repository: Annotated[_Text | None, Meta(description=FILTERS["repository"].help)] = None
     project: Annotated[_Text | None, Meta(description=FILTERS["project"].help)] = None
     runtime: Annotated[_Text | None, Meta(description=FILTERS["runtime"].help)] = None

@@ -107,7 +107,9 @@ class FixRow(Struct):
     subject: str | None
     trend: str
     sessions: int
+    calls: int
     cost_usd: float | None
+    seconds: float | None
     examples: list[ExampleRow]
 
 

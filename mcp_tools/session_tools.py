@@ -24,6 +24,7 @@ from agent_debrief.queries import answers
 from agent_debrief.queries.dimensions import DIMENSIONS, FILTERS
 from agent_debrief.queries.results import LOOP_KINDS, Analysis, Loop, Spend
 from agent_debrief.queries.scope import Scope
+from agent_debrief.reports import session_words
 from agent_debrief.reports.fixes import find_fixes
 from agent_debrief.reports.words import COST_CAVEAT
 from agent_debrief.workspace import Workspace, analysis
@@ -56,20 +57,21 @@ class SessionTools:
         on instead of sessions.
         """
         workspace, note = self._refreshed(given)
-        budget, sessions, groups, period = Budget(given.limit), list[CostRow](), list[Spend](), None
+        budget, sessions, groups, remark = Budget(given.limit), list[CostRow](), list[Spend](), None
         with workspace.open() as database:
             if given.by:
                 report = answers.cost(database, given.by, given.sort)
-                is_timeline = given.sort is None and DIMENSIONS[given.by].order == "time"  # A cut keeps the latest.
-                groups = budget.fit("rows", report.rows[::-1] if is_timeline else report.rows, 6500)
+                is_timeline = given.sort is None and DIMENSIONS[given.by].order == "time"
+                groups = budget.fit("rows", answers.latest_first(report.rows) if is_timeline else report.rows, 6500)
+                remark = session_words.grouping_note(given.by, workspace.scope)
             else:
                 report = answers.cost(database, "runtime")
                 found = answers.sessions(
                     database, include_subagents=given.include_subagents, sort=given.sort or "recent"
                 )
                 sessions = budget.fit("sessions", msgspec.convert(found, list[CostRow], from_attributes=True), 6500)
-                period = _WHOLE_SESSIONS if given.since or given.until else None
-        note = _note(budget, note, period, COST_CAVEAT)
+                remark = _WHOLE_SESSIONS if given.since or given.until else None
+        note = _note(budget, note, remark, COST_CAVEAT)
         return CostList(report.total, sessions, groups, report.timezone, budget.left_out, note)
 
     def list_fixes(self, given: WhichFixes, caller: Caller = UNNAMED) -> FixList:
@@ -79,7 +81,7 @@ class SessionTools:
         for CLAUDE.md or AGENTS.md: check it against the repository before you make it. Debrief edits no files.
         """
         workspace, note = self._refreshed(given)
-        if not (given.repository or given.project or given.all_repositories):
+        if is_own := not (given.repository or given.project or given.all_repositories):
             filters = {**workspace.scope.filters, "repository": own_repository(workspace, caller)}
             workspace = workspace._replace(scope=msgspec.structs.replace(workspace.scope, filters=filters))
         with workspace.open() as database:
@@ -89,7 +91,9 @@ class SessionTools:
         mended = budget.fit("mended", msgspec.convert(found.mended, list[FixRow], from_attributes=True), 1800)
         repository, nothing = workspace.scope.filters.get("repository"), None
         if not found.sessions:
-            nothing = "No session is covered." + " `all_repositories` looks at the others." * bool(repository)
+            nothing = "No session matches these filters."
+            if is_own:
+                nothing = f"No covered session worked in {repository}. Name a `repository`, or pass `all_repositories`."
         elif not found.fixes:
             nothing = "No failure that one change could mend recurs in three sessions or more."
         return FixList(repository, found.sessions, fixes, mended, budget.left_out, _note(budget, note, nothing))

@@ -13,6 +13,7 @@ from agent_debrief.queries.dimensions import DIMENSIONS
 from agent_debrief.queries.results import (
     Analysis,
     CostReport,
+    Extent,
     Finding,
     IngestProblem,
     Loop,
@@ -47,6 +48,13 @@ def newest_session_ids(database: Database, limit: int) -> list[str]:
     return database.column(sql, str, [limit])
 
 
+def extent(database: Database) -> Extent:
+    """Returns how many sessions are covered, when the first started and when the last ended."""
+    sql = "SELECT count(DISTINCT session_id) AS sessions, min(started_at) AS first_at, max(ended_at) AS last_at"
+    [row] = database.fetch(f"{sql} FROM steps.scoped_transcripts", Extent)
+    return row
+
+
 def loops(database: Database, kinds: Sequence[str], limit: int | None = None) -> list[Loop]:
     """Returns the loops of these kinds, in that order, and then the longest first."""
     return database.fetch(
@@ -63,8 +71,13 @@ def cost(database: Database, by: str, sort: str | None = None, limit: int | None
     """Returns the spend of the covered period by a dimension: by default in time order, or the most expensive first."""
     is_timeline = sort is None and DIMENSIONS[by].order == "time"
     *rows, total = database.ask("cost", Spend, group_by=by, sort="key" if is_timeline else sort or "cost")
-    kept = rows[-limit:] if is_timeline and limit else rows[:limit]  # Of days, the latest matter most.
-    return CostReport(by, database.zone.key, kept, total, len(rows) - len(kept))
+    kept = {row.key for row in (latest_first(rows) if is_timeline else rows)[:limit]}
+    return CostReport(by, database.zone.key, [row for row in rows if row.key in kept], total, len(rows) - len(kept))
+
+
+def latest_first(dated: Iterable[Spend]) -> list[Spend]:
+    """Returns the spend of days, weeks or months in the order in which a limit keeps it. What has no date is last."""
+    return sorted(dated, key=lambda row: row.key or "", reverse=True)
 
 
 def ingest_problems(database: Database) -> list[IngestProblem]:

@@ -21,6 +21,8 @@ MACROS = {
     "spend_dimensions_of": _struct_of(DIMENSIONS),
     # The other causes are ordinary work.
     "is_friction": "(cause) AS cause NOT IN ('test_failed', 'build_failed', 'no_match')",
+    "is_in_period": """(moment) AS (getvariable('since') IS NULL OR moment >= getvariable('since'))
+        AND (getvariable('until') IS NULL OR moment < getvariable('until'))""",
     # "Bug fix", "bug-fix" and "bug_fix" are one job type.
     "job_key": r"(name) AS regexp_replace(lower(trim(name)), '[\s_-]+', '_', 'g')",
     # A row that lacks a filter's column does not pass.

@@ -150,14 +150,19 @@ class Database:
             engine.run(self.connection, f"SET VARIABLE {name} = ?", [value])
         return self.fetch(catalog.question(question), record)
 
-    def restrict(self, session_ids: Iterable[str]) -> None:
-        """From now on, covers only those of its sessions that have these ids."""
+    def restrict(self, session_ids: Iterable[str], repository: str | None = None) -> None:
+        """From now on, covers only those of its sessions that have these ids.
+
+        `repository` names theirs, for files that are read without the other sessions that would tell it.
+        """
         self.prepare(["steps.scoped_transcripts"])
         self._set(session_ids=(list(session_ids), "VARCHAR[]"))
         self._drop(catalog.relations().keys() - _UNRESTRICTED)
         self.connection.execute(
             "DELETE FROM steps.scoped_transcripts WHERE session_id NOT IN (SELECT unnest(getvariable('session_ids')))"
         )
+        if repository:
+            engine.run(self.connection, "UPDATE steps.scoped_transcripts SET repository = ?", [repository])
         if self.column("SELECT count(*) FROM steps.scoped_transcripts", int)[0] <= _FEW_TRANSCRIPTS:
             self._views = set()
 

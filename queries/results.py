@@ -4,7 +4,7 @@ The type of a text field says what an anonymized report holds in its place.
 """
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Struct
 
@@ -170,6 +170,12 @@ class CostReport(Struct, frozen=True):
     rows_left_out: int
 
 
+class Extent(Struct, frozen=True):
+    sessions: int
+    first_at: datetime | None
+    last_at: datetime | None
+
+
 class CorpusColumn(Struct, frozen=True):
     transcripts: int
     with_calls: int
@@ -207,9 +213,17 @@ class Analysis(Struct, frozen=True):
     spending: Spending | None  # Null only in a report of format 1.
 
 
+class Gate(Struct, frozen=True):
+    """Whether a CI job may go on. The statuses stand for the exit codes 0, 1 and 2."""
+
+    status: Literal["passed", "failed", "undecided"]
+    explanation: str | None = None
+
+
 class Analyses(Struct, frozen=True):
     sessions: list[Analysis]
     ingest_problems: list[IngestProblem]
+    gate: Gate | None = None
 
 
 class Totals(Struct, frozen=True):

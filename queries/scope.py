@@ -26,10 +26,6 @@ class Scope(Struct, frozen=True):
     def parse(cls, roots: Iterable[Path], settings: Settings, **given: str | date | None) -> Self:
         """Returns the scope for `since`, `until` and the dimensions' filters, as a user gave them."""
         texts = {name: str(value) for name, value in given.items() if value is not None}
-        if strange := given.keys() - {"since", "until", *FILTERS}:
-            raise DebriefError(
-                f"There is no filter {min(strange)!r}; the filters are since, until, {', '.join(FILTERS)}."
-            )
         typed = texts.pop("since", None), texts.pop("until", None)
         since = None if typed[0] is None else parse_moment(typed[0], settings.zone)
         until = None if typed[1] is None else parse_moment(typed[1], settings.zone, end_of_day=True)
@@ -50,12 +46,15 @@ EVERYTHING = Scope()
 
 
 def parse_moment(text: str, zone: tzinfo, *, end_of_day: bool = False) -> datetime:
-    """Parses a date, a time, or an age such as `7d`. With `end_of_day`, a date means the end of that day."""
+    """Parses a month, a date, a time, or an age such as `7d`. With `end_of_day`, a month or a date means its end."""
     try:
         if re.fullmatch(r"[\d.]+ ?[a-zA-Z]", text.strip()):
             return (datetime.now(UTC) - parse_duration(text)).astimezone(zone)
-        moment = datetime.fromisoformat(text.strip())
-        if end_of_day and len(text.strip()) <= len("2026-01-31"):
+        is_month = re.fullmatch(r"\d{4}-\d\d", text.strip())
+        moment = datetime.fromisoformat(text.strip() + "-01" * bool(is_month))
+        if end_of_day and is_month:
+            moment = (moment + timedelta(days=31)).replace(day=1)
+        elif end_of_day and len(text.strip()) <= len("2026-01-31"):
             moment += timedelta(days=1)
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC).astimezone(zone)
     except (ValueError, OverflowError, DebriefError) as error:

@@ -11,6 +11,10 @@ _NAMED = """
 """
 
 
+def runtimes(database: Database) -> list[str]:
+    return database.column("SELECT DISTINCT runtime FROM steps.scoped_transcripts ORDER BY runtime", str)
+
+
 def search(database: Database, text: str, *, finding: str | None, runtime: str | None, sort: str) -> list[Session]:
     """Returns the sessions that pass the filters, and among whose stored names every word of the text stands."""
     found = answers.sessions(database, finding=None if finding == FLAGGED else finding, sort=sort)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from agent_debrief.queries import answers
 from agent_debrief.queries.database import Database
 from agent_debrief.queries.results import Analysis, Mark, Session
+from agent_debrief.queries.spending import CacheMiss
 
 CallKey = tuple[str, str, int]  # Its transcript, its id and its origin.
 
@@ -35,6 +36,16 @@ class CallRow(Mark, frozen=True):
         return self.transcript_id, self.call_id, self.origin
 
 
+class RequestRow(Struct, frozen=True):
+    path: str | None
+    line_number: int
+    is_main: bool
+    requested_at: datetime | None
+    context_tokens: int
+    cost_usd: float | None
+    cache_miss: CacheMiss | None
+
+
 class TurnRow(Struct, frozen=True):
     number: int
     prompt_id: str | None
@@ -59,6 +70,7 @@ class _FindingCalls(Struct):
 class StoryRows(NamedTuple):
     analysis: Analysis
     calls: list[CallRow]
+    requests: list[RequestRow]
     turns: list[TurnRow]
     evidence: list[list[CallRow]]  # For each of the findings.
     paths: list[str]  # The files of all its agents.
@@ -82,6 +94,7 @@ def story_rows(database: Database, session_id: str) -> StoryRows | None:
     return StoryRows(
         analysis,
         list(calls.values()),
+        database.ask("story_requests", RequestRow, told=session_id),
         database.ask("turns", TurnRow, told=session_id),
         [shown.get((each.kind, each.message, each.occurred_at), []) for each in analysis.findings],
         paths,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from xml.etree import ElementTree
 
-from agent_debrief.queries.results import FINDING_KINDS, Analyses, Analysis, Finding, Session
+from agent_debrief.queries.results import FINDING_KINDS, Analyses, Analysis, Finding, Gate, Session
 from agent_debrief.reports import markdown, session_words, spending_words, words
 from agent_debrief.reports.markdown import table, text
 
@@ -15,13 +15,19 @@ def to_markdown(result: Analyses, zone: str) -> str:
     return markdown.document(_blocks(result, zone))
 
 
-def to_junit(result: Analyses, fails: Callable[[Finding], bool]) -> bytes:
+def to_junit(result: Analyses, fails: Callable[[Finding], bool], budget: Gate | None) -> bytes:
     """A suite for each session, with a case for each kind of finding, so that a case keeps its name from run to run."""
     suites = ElementTree.Element("testsuites", name="debrief")
     for analysis in result.sessions:
         suite = ElementTree.SubElement(suites, "testsuite", name=words.plain(analysis.session_id))
         for kind in FINDING_KINDS:
             _add_case(suite, analysis, kind, fails)
+    if budget:
+        suite = ElementTree.SubElement(suites, "testsuite", name="budget")
+        case = ElementTree.SubElement(suite, "testcase", classname="budget", name="max_cost")
+        if budget.status != "passed":
+            tag = "failure" if budget.status == "failed" else "error"
+            ElementTree.SubElement(case, tag, message=words.plain(budget.explanation))
     if unread := [problem for problem in result.ingest_problems if problem.is_unread]:
         suite = ElementTree.SubElement(suites, "testsuite", name="unread files")
         for problem in unread:
@@ -66,6 +72,8 @@ def _blocks(result: Analyses, zone: str) -> Iterator[str]:
     counts = words.counted(problems, "problem") + (f" and {words.counted(warnings, 'warning')}" if warnings else "")
     projects = words.short_names(each.session.project for each in ordered)
     yield f"# Debrief: {counts} in {words.counted(len(ordered), 'session')}"
+    if result.gate:
+        yield f"**Gate {result.gate.status}.** {text(result.gate.explanation or '')}".rstrip()
     shown = ordered[:_SESSIONS_DETAILED]
     yield table(["Session", "Problems", "Failed, of finished calls", "Tests", "Cost"], map(_row, shown))
     if more := len(ordered) - len(shown):
@@ -92,7 +100,7 @@ def _row(analysis: Analysis) -> list[str]:
 def _details(analysis: Analysis, project: str, zone: str) -> Iterator[str]:
     session = analysis.session
     yield f"## {text(project)}, {text(session.session_id)}"
-    yield text(f"{words.minute(session.started_at)} {zone}, {session_words.describe_extent(session)}")
+    yield text(session_words.describe_extent(session, zone))
     if session.reward is not None:
         yield text(f"Reward {session.reward:g}")
     yield _bullets(_described(analysis.findings, session)) or "No findings."

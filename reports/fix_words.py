@@ -2,6 +2,7 @@
 
 from agent_debrief.reports import words
 from agent_debrief.reports.fixes import Fix, Fixes
+from agent_debrief.reports.patterns import QUALIFIERS
 
 WHAT_A_FIX_IS = "A fix is friction, or a pattern of spend, that recurs in three sessions of one repository."
 METHOD = (
@@ -39,6 +40,8 @@ def places(found: Fixes) -> dict[str | None, str]:
 def in_brief(fix: Fix) -> str:
     """Returns how often, at what cost, and when last."""
     amounts = [spell(each) for spell, each in ((words.dollars, fix.cost_usd), (words.span, fix.seconds)) if each]
+    if amounts and fix.cause in QUALIFIERS:
+        amounts[0] = f"{QUALIFIERS[fix.cause]} {amounts[0]}"
     chances = fix.sessions_meanwhile + fix.later_sessions
     return ", ".join([f"{fix.sessions:,} of {chances:,} sessions", *amounts, f"last on {words.day(fix.last_at)}"])
 

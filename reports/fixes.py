@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -16,6 +16,8 @@ from agent_debrief.reports.patterns import PATTERNS
 
 if TYPE_CHECKING:
     from agent_debrief.pipeline.anonymizer import Anonymizer
+
+_FEW_DAYS = timedelta(days=3)
 
 
 class Example(Struct, frozen=True):
@@ -78,6 +80,7 @@ class _Recurring(_Friction, frozen=True):
     is_of_some_labels: bool | None
     is_pattern: bool
     tokens: int | None
+    quiet_seconds: float | None
     weight: float
 
 
@@ -143,11 +146,20 @@ def _evidence(row: _Recurring) -> str:
         when = f"on {last}" if first == last else f"from {first} to {last}"
         before = f"In {row.sessions:,} of {row.sessions_meanwhile:,}{runtimes} sessions{labels} {when}"
         edit = f" An agent edited the instructions on {words.day(at)}." if (at := row.instructions_edited_at) else ""
-        return f"{before}, and in none of the {row.later_sessions:,} since.{edit}"
+        return f"{before}, and in none of the {row.later_sessions:,} since.{edit}{_doubt(row)}"
     chances = row.sessions_meanwhile + row.later_sessions
     return (
         f"In {row.sessions:,} of {chances:,}{runtimes} sessions{labels} since {first}:"
         f" {row.calls:,} times, last on {last}."
+    )
+
+
+def _doubt(row: _Recurring) -> str:
+    """Returns why friction that has gone may not be cured: sessions close in time are alike, which the test ignores."""
+    if row.quiet_seconds is not None and row.quiet_seconds < _FEW_DAYS.total_seconds():
+        return f" Those cover only {words.span(row.quiet_seconds)}, so it may come back."
+    return " It lasted under a day, so it may have been one incident." * (
+        row.last_at - row.first_at < timedelta(days=1)
     )
 
 

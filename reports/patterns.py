@@ -21,6 +21,12 @@ _RESULT_COST = "Estimated, at four bytes a token: {usd} for reading those result
 _WAIT_COST = "Estimated from timestamps: {time} of waiting, without pauses of over 30 minutes."
 _SLOW_COST = "Measured: {time} from call to result, including any wait for approval."
 
+# What stands before an amount that is no measured loss, where there is no room for the sentence.
+QUALIFIERS = {
+    "long_context": "a part of",
+    **dict.fromkeys(["opening_context", "large_result", "approval_wait"], "about"),
+}
+
 # By pattern, and by its sign where that matters.
 PATTERNS: dict[tuple[str, str | None], Pattern] = {
     ("cache_expired", None): Pattern(

@@ -1,6 +1,7 @@
 """A session's figures in sentences, the same in the terminal, in Markdown and on the pages."""
 
 from agent_debrief.queries.results import Finding, Session, Spend
+from agent_debrief.queries.scope import Scope
 from agent_debrief.reports import words
 
 COST_SOURCES = {
@@ -11,9 +12,12 @@ COST_SOURCES = {
 }
 
 
-def describe_extent(session: Session) -> str:
-    ended_at = None if "time" in session.unrecorded else session.ended_at
-    parts = [words.duration(session.started_at, ended_at), words.counted(session.human_turns, "human turn")]
+def describe_extent(session: Session, zone: str | None = None) -> str:
+    """Returns how long a session ran and what it held; with a zone, also when it started."""
+    parts = [f"{words.minute(session.started_at)} {zone}"] if zone and session.started_at else []
+    if session.started_at and session.ended_at and "time" not in session.unrecorded:
+        parts.append(f"{words.duration(session.started_at, session.ended_at)} from start to end")
+    parts.append(words.counted(session.human_turns, "human turn"))
     counts = {"interruption": session.interruptions, "subagent": session.subagents, "commit": session.commits}
     return ", ".join([*parts, *(words.counted(count, noun) for noun, count in counts.items() if count)])
 
@@ -90,7 +94,7 @@ def describe_stretch(finding: Finding, session: Session) -> str:
         finding.seconds is not None and words.span(finding.seconds),
         finding.cost_usd is not None and words.dollars(finding.cost_usd, lower_bound=is_lower_bound(session)),
     ]
-    return ", ".join(part for part in parts if part)
+    return ", ".join(part for part in parts if part) + " for all the work between" * any(parts[1:])
 
 
 def describe_place(finding: Finding, session: Session) -> str:
@@ -109,6 +113,13 @@ def describe_lines(session: Session) -> str:
     if session.cost_per_100_lines is not None:
         lines += f"; {words.dollars(session.cost_per_100_lines, lower_bound=is_lower_bound(session))} per 100 lines"
     return lines + (f"; {session.scratch_lines:,} more in plans and temporary files" if session.scratch_lines else "")
+
+
+def grouping_note(by: str, scope: Scope) -> str | None:
+    """Returns what could be misread in the spend by this dimension."""
+    if by == "branch" and scope.filters.keys().isdisjoint({"repository", "project"}):
+        return "Branches of one name share a row, whatever their repository; the filter `repository` keeps them apart."
+    return None
 
 
 def lower_bound_note(spend: Spend) -> str:

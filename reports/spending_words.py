@@ -11,7 +11,7 @@ OVERLAP = "Cache misses, the opening context, long requests and large results ar
 _BARS = "▁▂▃▄▅▆▇█"
 _REASONS = {
     "expired": "the cache had expired",
-    "model_changed": "another model",
+    "model_changed": "the model changed",
     "prefix_changed": "the prefix changed",
 }
 
@@ -73,10 +73,13 @@ def time_lines(session: Session, spending: Spending) -> list[Line]:
     return lines
 
 
-def _miss(miss: CacheMiss) -> Line:
+def describe_miss(miss: CacheMiss) -> str:
     pause = f" after {words.span(miss.pause_seconds or 0)}" * (miss.reason == "expired")
-    text = f"{words.dollars(miss.cost_usd)} for {words.compact(miss.tokens)} tokens: {_REASONS[miss.reason]}{pause}"
-    return Line(text, words.place(miss.path, miss.line_number))
+    return f"{words.dollars(miss.cost_usd)} for {words.compact(miss.tokens)} tokens, as {_REASONS[miss.reason]}{pause}"
+
+
+def _miss(miss: CacheMiss) -> Line:
+    return Line(describe_miss(miss), words.place(miss.path, miss.line_number))
 
 
 def _result(result: LargeResult) -> Line:

@@ -14,7 +14,7 @@ from agent_debrief.pipeline.readers.paths import portable
 from agent_debrief.pipeline.readers.quotes import CallText, Quotes
 from agent_debrief.pipeline.readers.registry import runtime_named
 from agent_debrief.queries.results import Finding, Session
-from agent_debrief.queries.story_rows import CallRow, StoryRows, TurnRow
+from agent_debrief.queries.story_rows import CallRow, RequestRow, StoryRows, TurnRow
 from agent_debrief.reports import excerpts
 
 _FIRST_PROMPT_CHARACTERS, _PROMPT_CHARACTERS = 400, 120
@@ -67,12 +67,14 @@ class Evidence(Struct, frozen=True):
 
 
 class Place(Struct, frozen=True):
-    """The call at a line, or the nearest one, between its neighbours."""
+    """The request that starts at a line, if one does; and the call at that line or the nearest, between its neighbours."""
 
+    path: str | None
     line_number: int
     turn: Turn | None
+    request: RequestRow | None
     before: QuotedCall | None
-    call: QuotedCall
+    call: QuotedCall | None  # Null only beside a request whose file has no call.
     after: QuotedCall | None
 
 
@@ -124,17 +126,22 @@ class _Teller:
         return Evidence(finding, [self._quoted(call, _LINES_OF_EVIDENCE) for call in shown], len(calls) - len(shown))
 
     def place(self, spot: Spot) -> Place:
-        calls = self._calls_in(spot.file)
-        index = min(range(len(calls)), key=lambda at: abs(calls[at].line_number - spot.line))
-        call = calls[index]
-        before, after = (
-            self._quoted(calls[at], _LINES_OF_A_NEIGHBOUR) if 0 <= at < len(calls) else None
-            for at in (index - 1, index + 1)
+        calls = [call for call in self._rows.calls if self._is_in(call, spot.file)]
+        requests = (each for each in self._rows.requests if self._is_in(each, spot.file))
+        request = next((each for each in requests if each.line_number == spot.line), None)
+        if not (calls or request):
+            where = "its main agent's file" if spot.file is None else f"a file whose path ends with {spot.file}"
+            raise DebriefError(f"The session has no call of its own in {where}.")
+        index = min(range(len(calls)), key=lambda at: abs(calls[at].line_number - spot.line), default=0)
+        before, call, after = (
+            self._quoted(calls[at], _LINES_OF_A_PLACE if at == index else _LINES_OF_A_NEIGHBOUR)
+            if 0 <= at < len(calls)
+            else None
+            for at in (index - 1, index, index + 1)
         )
-        turns = [turn for turn in self._rows.turns if turn.number and _has_begun(turn, call)]
-        return Place(
-            spot.line, self.turn(turns[-1]) if turns else None, before, self._quoted(call, _LINES_OF_A_PLACE), after
-        )
+        row = request or calls[index]
+        turns = [turn for turn in self._rows.turns if turn.number and _has_begun(turn, row)]
+        return Place(row.path, spot.line, self.turn(turns[-1]) if turns else None, request, before, call, after)
 
     def files_changed(self) -> list[str]:
         folder = portable(self.main.folder or self._rows.analysis.session.project or "").rstrip("/") + "/"
@@ -147,16 +154,10 @@ class _Teller:
         )
         return [path for path, _ in paths.most_common()]
 
-    def _calls_in(self, file: str | None) -> list[CallRow]:
-        rows = self._rows
+    def _is_in(self, row: CallRow | RequestRow, file: str | None) -> bool:
         if file is None:
-            calls = [call for call in rows.calls if call.is_main and call.path == rows.analysis.session.path]
-        else:
-            calls = [call for call in rows.calls if portable(call.path or "").endswith(portable(file))]
-        if not calls:
-            where = "its main agent's file" if file is None else f"a file whose path ends with {file}"
-            raise DebriefError(f"The session has no call of its own in {where}.")
-        return calls
+            return row.is_main and row.path == self._rows.analysis.session.path
+        return portable(row.path or "").endswith(portable(file))
 
     def _text_of(self, call: CallRow) -> CallText:
         quotes = self._texts.get(call.transcript_id)
@@ -171,10 +172,11 @@ class _Teller:
         return QuotedCall(**stored, action=excerpts.action(call, text.given), output=output)
 
 
-def _has_begun(turn: TurnRow, call: CallRow) -> bool:
-    if call.is_main and call.path == turn.path:
-        return (turn.line_number or 0) <= call.line_number
-    return bool(turn.started_at and call.called_at and turn.started_at <= call.called_at)
+def _has_begun(turn: TurnRow, row: CallRow | RequestRow) -> bool:
+    if row.is_main and row.path == turn.path:
+        return (turn.line_number or 0) <= row.line_number
+    moment = row.called_at if isinstance(row, CallRow) else row.requested_at
+    return bool(turn.started_at and moment and turn.started_at <= moment)
 
 
 def _resume_command(session: Session, folder: str | None) -> str | None:

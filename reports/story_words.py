@@ -2,6 +2,7 @@
 
 from agent_debrief.queries.results import Session
 from agent_debrief.reports import session_words, words
+from agent_debrief.reports.spending_words import describe_miss
 from agent_debrief.reports.story import Place, QuotedCall, Story, Turn
 
 
@@ -68,7 +69,16 @@ def totals(session: Session) -> str:
     return " · ".join(part for part in parts if part)
 
 
+def request(place: Place) -> list[str]:
+    """Returns what the request at a place carried and cost, and whether it missed the cache."""
+    if not (made := place.request):
+        return []
+    cost = "" if made.cost_usd is None else f", and cost {words.dollars(made.cost_usd)}"
+    sentences = [f"The request here had a context of {made.context_tokens:,} tokens{cost}."]
+    return sentences + ([f"It missed the cache: {describe_miss(made.cache_miss)}."] if made.cache_miss else [])
+
+
 def nearness(place: Place) -> str:
-    if place.call.line_number == place.line_number:
+    if not place.call or place.call.line_number == place.line_number:
         return ""
     return f"No call starts on line {place.line_number}; the nearest is on line {place.call.line_number}."

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import pairwise
 
 UNKNOWN = "–"
 COST_CAVEAT = "List prices are not a bill, and most edits made by shell commands are not seen."
@@ -96,3 +97,12 @@ def place(path: str | None, line_number: int | None) -> str:
     if path is None:
         return f"line {line_number} of an imported transcript"
     return plain(path) + (f":{line_number}" if line_number else "")
+
+
+def short_ids(ids: Iterable[str]) -> dict[str, str]:
+    """Returns, for each id, a prefix that tells it from the others. Time-ordered ids share the first eight."""
+    ordered = sorted(set(ids))
+    length = 13 if any(key[14:15] == "7" or key.startswith("ses_") for key in ordered) else 8
+    while any(first[:length] == second[:length] for first, second in pairwise(ordered)):
+        length += 1
+    return {key: plain(key[:length]) for key in ordered}

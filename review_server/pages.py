@@ -77,9 +77,11 @@ class Pages:
         return {"report": snapshot.report, **self._queue(request, snapshot)}
 
     def _sessions(self, request: Request, snapshot: Snapshot) -> dict[str, Any]:
+        # A link to a runtime still opens once its last session is forgotten.
+        linked = {request.query_params.get("runtime", "")}.intersection(PACKAGES)
         choices = {
             "finding": ("", session_search.FLAGGED, *FINDING_KINDS),
-            "runtime": ("", *PACKAGES),
+            "runtime": ("", *sorted(linked.union(session_search.runtimes(snapshot.database)))),
             "sort": SESSION_SORTS,
         }
         asked = {name: request.query_params.get(name, options[0]) for name, options in choices.items()}

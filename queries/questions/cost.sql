@@ -1,5 +1,6 @@
 -- Spend and lines, grouped by `group_by`; the last row is the total. Only what falls in the period counts.
--- Uses: spend_dimensions_of, steps.missing_agents, steps.scoped_transcripts, steps.spend_and_lines, steps.spend_by_kind
+-- Uses: is_in_period, spend_dimensions_of, steps.missing_agents, steps.scoped_transcripts, steps.spend_and_lines,
+-- steps.spend_by_kind
 WITH dated AS (
     SELECT * FROM steps.spend_and_lines WHERE getvariable('group_by') <> 'kind' OR lines IS NOT NULL
     UNION ALL BY NAME
@@ -14,8 +15,7 @@ WITH dated AS (
 keyed AS (
     SELECT *, spend_dimensions_of(dated)[getvariable('group_by')]::VARCHAR AS key
     FROM dated
-    WHERE (getvariable('since') IS NULL OR happened_at >= getvariable('since'))
-        AND (getvariable('until') IS NULL OR happened_at < getvariable('until'))
+    WHERE is_in_period(happened_at)
 ),
 
 summed AS (

@@ -7,6 +7,7 @@
 --   labels               the same for the labels of bundles
 --   is_of_some_runtimes  whether the repository has sessions of other runtimes too
 --   is_of_some_labels    whether it has sessions under other labels too
+--   quiet_seconds        from the last time that it showed to the end of the newest session that could have met it
 --   hits                 for each session that met it, newest first: the first place, the last time, and the sums
 -- Uses: steps.friction_events, steps.own_calls, steps.pattern_events, steps.scoped_transcripts
 WITH sessions AS (
@@ -102,6 +103,7 @@ tested AS (
 
 SELECT
     * EXCLUDE (all_sessions, earlier_sessions, oldest_at, newest_at, log_ways, by_chance),
+    epoch(newest_at) - epoch(last_at) AS quiet_seconds,
     CASE
         WHEN sessions >= 3 AND later_sessions >= 5 AND by_chance[1] < 0.02 THEN 'gone'
         WHEN first_at > newest_at - INTERVAL 14 DAY AND earlier_sessions >= 5

@@ -35,7 +35,7 @@
 --   cost_source          as in `sessions`
 --   warning_kinds        the kinds of its findings that are warnings
 --   cost_is_lower_bound  as in `sessions`
--- Uses: job_key, passes_filters, steps.agents, steps.scoped_transcripts, stored.reviews
+-- Uses: is_in_period, job_key, passes_filters, steps.agents, steps.scoped_transcripts, stored.reviews
 SELECT
     review_id, recorded_at,
     first(job_type) OVER (PARTITION BY job_key(job_type) ORDER BY job_type <> job_key(job_type), job_type) AS job_type,
@@ -51,8 +51,7 @@ WHERE session_id IN (SELECT session_id FROM steps.scoped_transcripts) OR (
     NOT coalesce(session_id IN (SELECT session_id FROM steps.agents), false)
     AND len(getvariable('roots')) = 0
     AND (getvariable('session_ids') IS NULL OR list_contains(getvariable('session_ids'), session_id))
-    AND (getvariable('since') IS NULL OR recorded_at >= getvariable('since'))
-    AND (getvariable('until') IS NULL OR recorded_at < getvariable('until'))
+    AND is_in_period(recorded_at)
     AND passes_filters({project: project, repository: project, runtime: coalesce(runtime, context['runtime'])})
 )
 ORDER BY recorded_at, review_id

@@ -37,7 +37,7 @@ def _figures(column: CorpusColumn) -> dict[str, str]:
     return {
         "Transcripts": f"{column.transcripts:,}",
         "  with a tool call": f"{column.with_calls:,}",
-        "  stuck or failing in a loop": words.share(column.with_loop, column.transcripts),
+        "  stuck or failing in a loop": f"{column.with_loop:,}",
         "  ending green / red / unknown": f"{column.ended_green:,} / {column.ended_red:,} / {column.ended_unknown:,}",
         "Tool calls": f"{column.tool_calls:,}",
         "  with a known outcome": f"{column.tool_calls - column.unknown_calls:,}",
@@ -186,7 +186,12 @@ def reviews(summary: ReviewSummary) -> str:
 def about(session: Session) -> str:
     runtime = f"{session.runtime} {session.runtime_version or ''}".strip()
     cost = session_words.cost(session)
-    parts = [words.minute(session.started_at), runtime, session.model, words.counted(session.tool_calls, "call")]
+    parts = [
+        f"started {words.minute(session.started_at)}",
+        runtime,
+        session.model,
+        words.counted(session.tool_calls, "call"),
+    ]
     return " · ".join(words.plain(part) for part in [*parts, session.cost_usd is not None and cost] if part)
 
 

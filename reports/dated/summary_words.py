@@ -36,6 +36,8 @@ def extent(report: Report) -> str:
     if not (report.first_at and report.last_at):
         return ""
     sentences, latest = [f"From {words.day(report.first_at)} to {words.day(report.last_at)}."], report.rates.latest
+    if report.edition.scope.since or report.edition.scope.until:
+        sentences.append("Sessions that reach beyond the period count whole; `debrief cost` counts only the period.")
     cost = latest.rates["cost_per_100_lines"]
     if cost.numerator and latest.sessions < report.sessions:
         spent = words.dollars(cost.numerator, lower_bound=cost.is_lower_bound)

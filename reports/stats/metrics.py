@@ -57,7 +57,7 @@ COMPARED_METRICS = METRICS | {
     for metric in (
         Metric(
             "friction_rate", "Friction rate", "friction_calls", "explained_calls", "calls",
-            "calls that failed for a cause that is friction, of those that finished",
+            "calls that met friction, also where a pipe hid the failure, of those that finished",
         ),
         Metric(
             "opening_tokens", "Opening context", "opening_tokens", "has_opening", "openings",

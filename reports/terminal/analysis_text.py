@@ -22,7 +22,7 @@ def show_analysis(terminal: Terminal, analysis: Analysis, zone: str) -> None:
     session = analysis.session
     terminal.heading(f"Session {words.plain(session.session_id)}")
     terminal.line(", ".join(words.plain(part) for part in (session.project, _runtime(session), session.model) if part))
-    terminal.line(f"{words.minute(session.started_at)} {zone}, {describe_extent(session)}")
+    terminal.line(describe_extent(session, zone))
     if session.reward is not None:
         terminal.line(f"Reward {session.reward:g}")
     for address in session.pull_requests or ():

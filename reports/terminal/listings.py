@@ -1,7 +1,6 @@
 """Sessions, loops and costs as terminal tables."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from rich.text import Text
 
@@ -13,22 +12,13 @@ ENDING_STYLES = {"green": "green", "red": "bold red"}
 _LOOP_STYLES = {"stuck": "bold red", "failing": "bold red", "redundant": "yellow"}
 
 
-def short_ids(ids: Sequence[str]) -> dict[str, str]:
-    """Returns, for each id, a prefix that tells it from the others. Time-ordered ids share the first eight."""
-    ordered = sorted(set(ids))
-    length = 13 if any(key[14:15] == "7" for key in ordered) else 8
-    while any(first[:length] == second[:length] for first, second in pairwise(ordered)):
-        length += 1
-    return {key: words.plain(key[:length]) for key in ordered}
-
-
 def show_sessions(terminal: Terminal, sessions: Sequence[Session], zone: str) -> None:
-    short = short_ids([session.session_id for session in sessions])
-    projects = words.short_names(session.project for session in sessions)
+    short = words.short_ids(session.session_id for session in sessions)
+    places = words.short_names(session.repository for session in sessions)
     headers = [
         "Session",
         "Last active",
-        "Project~",
+        "Repository~",
         "Runtime",
         "Calls>",
         "Failed>",
@@ -44,7 +34,7 @@ def show_sessions(terminal: Terminal, sessions: Sequence[Session], zone: str) ->
             [
                 short[session.session_id] + ("" if session.role == "main" else f"\n└ {session.role}"),
                 words.minute(session.ended_at),
-                projects[session.project],
+                places[session.repository],
                 session.runtime,
                 f"{session.tool_calls:,}",
                 f"{session.failed_calls:,}",
@@ -57,9 +47,7 @@ def show_sessions(terminal: Terminal, sessions: Sequence[Session], zone: str) ->
             ]
         )
     _fitted(terminal, headers, rows, dropped={"Runtime", "Failed>", "Lines>", "Tests"})
-    terminal.note(
-        f"{words.counted(len(sessions), 'row')}. Times are in {zone}. For one session: debrief analyze SESSION"
-    )
+    terminal.note(f"{words.counted(len(sessions), 'row')}. Times are in {zone}. For one session: debrief show SESSION")
 
 
 def _kinds(session: Session) -> Text:
@@ -77,7 +65,7 @@ def show_loops(terminal: Terminal, loops: Sequence[Loop]) -> None:
         terminal.path(words.place(loop.path, loop.line_number), indent=2)
 
 
-def show_cost(terminal: Terminal, report: CostReport) -> None:
+def show_cost(terminal: Terminal, report: CostReport, remark: str | None) -> None:
     def row(name: Cell, spend: Spend) -> list[Cell]:
         tokens = (spend.input_tokens, spend.cache_read_tokens, spend.cache_write_tokens, spend.output_tokens)
         return [
@@ -105,7 +93,10 @@ def show_cost(terminal: Terminal, report: CostReport) -> None:
         rows.append([f"and {report.rows_left_out:,} more", *[""] * len(headers)])
     rows.append(row(Text("Total", "bold"), report.total))
     _fitted(terminal, [*headers, "Per 100 lines>"], rows, dropped={"Input>", "Cache read>", "Cache write>"})
-    terminal.note(f"Dates are in {report.timezone}. {words.COST_CAVEAT}{session_words.lower_bound_note(report.total)}")
+    sentences = [remark, f"Dates are in {report.timezone}. A session counts where it spent or changed something."]
+    terminal.note(
+        " ".join(filter(None, [*sentences, words.COST_CAVEAT])) + session_words.lower_bound_note(report.total)
+    )
 
 
 def _fitted(terminal: Terminal, headers: list[str], rows: list[list[Cell]], dropped: set[str]) -> None:

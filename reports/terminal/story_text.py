@@ -15,7 +15,7 @@ def show_story(terminal: Terminal, story: Story, zone: str) -> None:
     session = story.session
     terminal.heading(story_words.title(story))
     terminal.line(story_words.whereabouts(story))
-    terminal.line(f"{words.minute(session.started_at)} {zone}, {session_words.describe_extent(session)}")
+    terminal.line(session_words.describe_extent(session, zone))
     terminal.line(story_words.totals(session))
     terminal.path(words.place(session.path, None) if session.path else words.plain(session.session_id), indent=2)
     if story.missing_text:
@@ -24,12 +24,12 @@ def show_story(terminal: Terminal, story: Story, zone: str) -> None:
         _show_place(terminal, session, story.at)
         return
     _show_facts(terminal, story)
-    _show_turns(terminal, story)
     terminal.heading("Findings")
     for evidence in story.findings:
         _show_evidence(terminal, session, evidence)
     if not story.findings:
         terminal.line("None.")
+    _show_turns(terminal, story)
     terminal.note("--at LINE shows more of one call. `debrief analyze` says where the money and the time went.")
 
 
@@ -77,7 +77,9 @@ def _show_evidence(terminal: Terminal, session: Session, evidence: Evidence) -> 
 
 
 def _show_place(terminal: Terminal, session: Session, place: Place) -> None:
-    terminal.heading(words.place(place.call.path, place.call.line_number))
+    terminal.heading(words.place(place.path, place.line_number))
+    for sentence in story_words.request(place):
+        terminal.line(sentence)
     if nearness := story_words.nearness(place):
         terminal.line(nearness, style="yellow")
     if place.turn:

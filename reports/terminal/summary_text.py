@@ -81,7 +81,7 @@ def _show_sessions(terminal: Terminal, report: Report) -> None:
     terminal.heading("Sessions to look at" + (f": {len(shown)} of {flagged:,} flagged" if flagged > len(shown) else ""))
     for analysis in shown:
         session, finding = analysis.session, report_words.problems(analysis)[0][0]
-        about = f"{places[session.repository or session.project]}, {words.minute(session.started_at)}: "
+        about = f"{places[session.repository or session.project]}, started {words.minute(session.started_at)}: "
         terminal.line(Text.assemble((about, "bold"), words.plain(finding.summary or finding.message)))
         terminal.path(summary_words.command(report.edition, "show", session.session_id))
     if not shown:

@@ -1,5 +1,6 @@
 """The Python API. Import its names from `agent_debrief`."""
 
+import logging
 import os
 from datetime import date
 from typing import TypedDict, Unpack
@@ -43,7 +44,7 @@ __all__ = [
 class Filters(TypedDict, total=False):
     """The options that commands share. A moment is a date, a time, or text such as "2026-01-31" or "7d"."""
 
-    roots: list[Place]
+    roots: Place | list[Place]
     since: str | date | None
     until: str | date | None
     project: str | None
@@ -77,7 +78,9 @@ def analyze(
     looked up in the store. `loop_window` is a duration such as "10m".
     """
     target = path_or_id if isinstance(path_or_id, str) else os.fspath(named_roots([path_or_id])[0])
-    workspace = _as_stored(store, {"loop_threshold": loop_threshold, "loop_window": loop_window, "tz": tz})
+    workspace = Workspace.of(store, loop_threshold=loop_threshold, loop_window=loop_window, tz=tz)._replace(
+        ingests=False
+    )
     return analysis.analyze_one(workspace, target, or_else="ingest it and use `view`").sessions[0]
 
 
@@ -116,9 +119,16 @@ def compare(
     **filters: Unpack[Filters],
 ) -> Comparison:
     """Compares groups, as by "model"; the sessions after and before a date; or a period such as "14d.."."""
-    moment = None if around is None else str(around)
-    return comparing.compare(_as_stored(store, filters), by, period, against, moment).comparison
+    texts = (None if each is None else str(each) for each in (period, against, around))
+    return comparing.compare(_as_stored(store, filters), by, *texts).comparison
 
 
 def _as_stored(store: Place | None, filters: Filters) -> Workspace:
-    return Workspace.of(store, **filters)._replace(ingests=False)
+    if strange := filters.keys() - Filters.__annotations__.keys():
+        raise DebriefError(
+            f"There is no filter {min(strange)!r}; the filters are {', '.join(Filters.__annotations__)}."
+        )
+    workspace = Workspace.of(store, **filters)._replace(ingests=False)
+    if not workspace.store.exists():
+        logging.getLogger("agent_debrief").warning("The store at %s is empty; `ingest` fills it.", workspace.store.path)
+    return workspace

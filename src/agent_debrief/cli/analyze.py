@@ -1,12 +1,14 @@
 """`debrief analyze`."""
 
 import os
+import re
 import stat
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from agent_debrief.cli import options
 from agent_debrief.cli.output import end_with_gate, print_json, tell
@@ -15,13 +17,13 @@ from agent_debrief.reports import analysis_formats, spending_words, words
 from agent_debrief.reports.terminal.analysis_text import show_analysis
 from agent_debrief.reports.terminal.layout import Terminal
 from agent_debrief.workspace import Workspace, analysis
-from agent_debrief.workspace.gates import FindingGate
+from agent_debrief.workspace.gates import FindingGate, judge_budget
 
 _PROBLEMS_SHOWN = 10
 
 
 def _kinds(_context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]) -> frozenset[str]:
-    kinds = frozenset(kind.strip() for value in values for kind in value.split(","))
+    kinds = frozenset(re.sub(r"[ -]+", "_", kind.strip()) for value in values for kind in value.split(","))
     if unknown := kinds.difference(FINDING_KINDS):
         raise click.BadParameter(f"{min(unknown)!r} is not one of {', '.join(FINDING_KINDS)}.")
     return kinds
@@ -95,7 +97,8 @@ def analyze(
     """
     form = options.chosen_format(form, as_json)
     result = analysis.analyze(workspace, targets, _read_pipes(targets))
-    zone = workspace.settings.zone.key
+    gate, budget = FindingGate(strict, fail_on), None if max_cost is None else judge_budget(result, max_cost)
+    result, zone = replace(result, gate=gate.judge(result, budget)), workspace.settings.zone.key
     if form == "json":
         print_json(result)
     elif form == "markdown":
@@ -103,7 +106,7 @@ def analyze(
     elif form == "junit":
         # A case fails on what trips the gate; without a gate, on what would trip --strict.
         fails = FindingGate(strict or not fail_on, fail_on).is_tripped_by
-        click.echo(analysis_formats.to_junit(result, fails), nl=False)
+        click.echo(analysis_formats.to_junit(result, fails, budget), nl=False)
     else:
         terminal = Terminal()
         for each in result.sessions:
@@ -113,4 +116,7 @@ def analyze(
         tell(f"Skipped {words.place(problem.path, problem.line_number)}: {problem.reason}.")
     if len(result.ingest_problems) > _PROBLEMS_SHOWN:
         tell(f"Skipped {len(result.ingest_problems) - _PROBLEMS_SHOWN:,} more; --json lists them.")
-    end_with_gate(*FindingGate(strict, fail_on).judge(result, max_cost))
+    for finding in gate.tripping(result)[:_PROBLEMS_SHOWN]:
+        tell(f"{words.place(finding.path, finding.line_number)}: {finding.kind}: {finding.summary}")
+    if result.gate:
+        end_with_gate(result.gate)

@@ -8,6 +8,7 @@ from agent_debrief.cli import options
 from agent_debrief.cli.output import explain_emptiness, print_json, tell
 from agent_debrief.queries.dimensions import DIMENSIONS
 from agent_debrief.queries.results import COST_SORTS, FINDING_KINDS, LOOP_KINDS, SESSION_SORTS
+from agent_debrief.reports.session_words import grouping_note
 from agent_debrief.reports.terminal.layout import Terminal
 from agent_debrief.reports.terminal.listings import show_cost, show_loops, show_sessions
 from agent_debrief.workspace import Workspace, listings
@@ -108,7 +109,7 @@ def cost(workspace: Workspace, by: str, sort: str | None, limit: int | None, as_
     if as_json:
         print_json(report)
     elif report.rows:
-        show_cost(Terminal(), report)
+        show_cost(Terminal(), report, grouping_note(by, workspace.scope))
 
 
 def _mention_more(found: Sequence[object], most: int | None) -> None:

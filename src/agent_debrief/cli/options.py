@@ -45,8 +45,8 @@ as_json: Decorator = click.option("--json", "as_json", is_flag=True, help="Print
 no_ingest: Decorator = click.option("--no-ingest", is_flag=True, help="Use the store as it is.")
 zone: Decorator = click.option("--tz", metavar="ZONE", help="The time zone of dates.  [default: this machine's]")
 filters = _all_of(
-    click.option("--since", metavar="WHEN", help="From this date (2026-01-31) or age (7d) on."),
-    click.option("--until", metavar="WHEN", help="Up to this age, or to the end of this date."),
+    click.option("--since", metavar="WHEN", help="From this date (2026-01-31), month or age (7d) on."),
+    click.option("--until", metavar="WHEN", help="Up to this age, or to the end of this date or month."),
     *(
         click.option(
             f"--{name}", type=_OpenChoice(each.choices) if each.choices else str, metavar=each.metavar, help=each.help

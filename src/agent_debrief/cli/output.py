@@ -3,13 +3,18 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 import click
 
 from agent_debrief.cli.app import EXIT_GATE
+from agent_debrief.core.errors import DebriefError
 from agent_debrief.reports.data_formats import to_json
-from agent_debrief.reports.words import plain
+from agent_debrief.reports.words import counted, day, plain
 from agent_debrief.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agent_debrief.queries.results import Gate
 
 _WORTH_A_BAR_BYTES = 2**24
 
@@ -23,24 +28,31 @@ def print_json(value: object) -> None:
     sys.stdout.buffer.write(to_json(value))
 
 
-def end_with_gate(has_failed: bool, explanation: str | None) -> None:
-    if explanation:
-        tell(explanation)
-    if has_failed:
+def end_with_gate(gate: "Gate") -> None:
+    if gate.status == "undecided":
+        raise DebriefError(gate.explanation)
+    if gate.explanation:
+        tell(gate.explanation)
+    if gate.status == "failed":
         raise click.exceptions.Exit(EXIT_GATE)
 
 
 def explain_emptiness(workspace: Workspace) -> None:
     """Says why there may be no session to show."""
-    if workspace.scope.has_filters:
-        tell("No session matches these filters.")
+    from agent_debrief.workspace import listings
+
+    if workspace.scope.has_filters and (held := listings.extent(workspace)).sessions:
+        days = f", from {day(held.first_at)} to {day(held.last_at)}" if held.first_at and held.last_at else ""
+        tell(f"No session matches these filters. Without them: {counted(held.sessions, 'session')}{days}.")
     elif not workspace.ingests:
         tell(f"The store at {workspace.store.path} holds no such session; run without --no-ingest to fill it.")
     else:
         tell("Found no transcripts. Looked in:")
         for root in workspace.folders:
             tell(f"  {root}")
-        tell("Name another folder, or see Debrief on synthetic sessions: debrief report --demo")
+        tell(
+            "Name another folder, or see Debrief on synthetic sessions: debrief fixes --demo, or debrief report --demo"
+        )
 
 
 @contextmanager

@@ -53,4 +53,4 @@ def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, 
     else:
         tell("A run with a ROOT, a filter or other loop rules writes no files unless --out DIR says where.")
     if gated:
-        end_with_gate(*gates.judge_regression(result))
+        end_with_gate(gates.judge_regression(result))

@@ -15,7 +15,7 @@ from agent_debrief.workspace import Workspace, stories
 
 @click.command()
 @click.argument("target", metavar="PATH_OR_ID")
-@click.option("--at", metavar="[FILE:]LINE", help="Show only the call at this line; FILE names a subagent's file.")
+@click.option("--at", metavar="[FILE:]LINE", help="Show only what happened at this line; FILE names a subagent's.")
 @options.loop_rules
 @options.zone
 @options.no_ingest

@@ -43,6 +43,7 @@ _CELL_CHARACTERS = 10_000
 )
 @options.loop_rules
 @options.filters
+@click.option("--no-ingest", is_flag=True, hidden=True)  # It changes nothing, but hints name it for any command.
 @options.workspace
 def sql(workspace: Workspace, query: str, form: str, as_json: bool, timeout: float, memory: int) -> None:
     """Run one read-only DuckDB query over the views. It never ingests, and it cannot touch a file.
@@ -52,7 +53,7 @@ def sql(workspace: Workspace, query: str, form: str, as_json: bool, timeout: flo
     \b
     Examples:
       debrief sql "SELECT tool, count(*) FROM tool_calls WHERE status = 'failed' GROUP BY tool"
-      debrief sql "FROM requests" --format parquet > requests.parquet
+      debrief sql "FROM spend" --since 30d --format parquet > spend.parquet
     """
     if form == "parquet" and as_json:
         raise click.UsageError("--json and --format parquet ask for different things.")

@@ -50,7 +50,7 @@ class Workspace(NamedTuple):
     def of(
         cls,
         store: Place | None = None,
-        roots: Iterable[Place] = (),
+        roots: Place | Iterable[Place] = (),
         *,
         tz: str | None = None,
         loop_threshold: int | None = None,
@@ -59,7 +59,8 @@ class Workspace(NamedTuple):
     ) -> Self:
         """Returns the workspace that the shared options ask for. The settings file supplies what they leave out."""
         settings = load_settings().overridden(timezone=tz, loop_threshold=loop_threshold, loop_window=loop_window)
-        return cls(Store(store), settings, Scope.parse(named_roots(roots), settings, **filters))
+        folders = named_roots([roots] if isinstance(roots, str | os.PathLike) else roots)
+        return cls(Store(store), settings, Scope.parse(folders, settings, **filters))
 
     @property
     def folders(self) -> Sequence[Path]:

@@ -24,6 +24,7 @@ class Located(NamedTuple):
     session_id: str
     path: str | None  # None if only the store still has it.
     is_fork: bool | None  # None if the store does not have it yet.
+    repository: str | None = None
 
 
 def file_of(workspace: Workspace, session_id: str) -> Path | None:
@@ -74,7 +75,7 @@ def measured(
         workspace.under(each for each in (file, file.with_suffix("")) if each.exists()).refresh()
     elif found.path:
         with analysis.of_files(workspace.under([]), [Path(found.path)]) as database:
-            database.restrict([found.session_id])
+            database.restrict([found.session_id], found.repository)
             if fresh := measure(database, found.session_id):
                 return fresh
     with workspace.under([]).open() as database:
@@ -88,7 +89,10 @@ def _stored(workspace: Workspace, id_or_start: str) -> Located | None:
             session_id = answers.resolve_session(database, id_or_start)
         except DebriefError:
             return None
-        sql = "SELECT (session_id, path, inherited_calls > 0) FROM steps.scoped_transcripts WHERE transcript_id = ?"
+        sql = """
+            SELECT (session_id, path, inherited_calls > 0, repository) FROM steps.scoped_transcripts
+            WHERE transcript_id = ?
+        """
         # Of some sessions, only subagents were ever seen.
         return next(iter(database.column(sql, Located, [session_id])), Located(session_id, None, False))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agent_debrief.queries import answers
-from agent_debrief.queries.results import CostReport, Loop, Session
+from agent_debrief.queries.results import CostReport, Extent, Loop, Session
 from agent_debrief.workspace import Workspace
 
 
@@ -28,6 +28,12 @@ def loops(workspace: Workspace, kinds: Sequence[str], limit: int | None = None) 
     workspace.refresh()
     with workspace.open() as database:
         return answers.loops(database, kinds, limit) if answers.newest_session_ids(database, 1) else None
+
+
+def extent(workspace: Workspace) -> Extent:
+    """Returns what the store holds under the roots, whatever the filters."""
+    with workspace.under(workspace.scope.roots).open() as database:
+        return answers.extent(database)
 
 
 def cost(workspace: Workspace, by: str, sort: str | None = None, limit: int | None = None) -> CostReport:
