@@ -30,7 +30,7 @@ _COST_ORDER = (
 )
 
 
-class Covered(Struct, forbid_unknown_fields=True):
+class Filters(Struct, forbid_unknown_fields=True):
     """The filters that the commands share."""
 
     root: Annotated[_Text | None, Meta(description="A folder of transcripts. Default: the runtimes' own.")] = None
@@ -39,6 +39,9 @@ class Covered(Struct, forbid_unknown_fields=True):
     repository: Annotated[_Text | None, Meta(description=FILTERS["repository"].help)] = None
     project: Annotated[_Text | None, Meta(description=FILTERS["project"].help)] = None
     runtime: Annotated[_Text | None, Meta(description=FILTERS["runtime"].help)] = None
+
+
+class Covered(Filters):
     limit: _Limit = None
 
 
@@ -62,6 +65,10 @@ class Costs(Covered):
 
 class WhichFixes(Covered):
     all_repositories: Annotated[bool, Meta(description="Every repository, not only your own.")] = False
+
+
+class AroundAChange(Filters, kw_only=True):
+    around: Annotated[_Text, Meta(description="When the change was made: a date (2026-01-31) or an age (7d).")]
 
 
 class OneSession(Struct, forbid_unknown_fields=True):

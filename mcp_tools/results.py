@@ -10,6 +10,7 @@ from msgspec import Struct
 from agent_debrief.queries.results import Finding, Loop, Session, Spend, ToolUse
 from agent_debrief.queries.spending import Spending
 from agent_debrief.reports.review_summary import ReviewSummary
+from agent_debrief.reports.stats.metrics import Group
 
 T = TypeVar("T")
 
@@ -119,6 +120,13 @@ class FixList(Struct):
     fixes: list[FixRow]
     mended: list[FixRow]
     left_out: dict[str, int]
+    note: str | None
+
+
+class PeriodComparison(Struct):
+    summary: str
+    groups: list[Group]  # The baseline, then the period that is judged.
+    timezone: str
     note: str | None
 
 

@@ -6,7 +6,7 @@ import threading
 import msgspec
 
 from agent_debrief.core.errors import DebriefError
-from agent_debrief.mcp_tools.arguments import Costs, Covered, Listing, OneSession, WhichFixes
+from agent_debrief.mcp_tools.arguments import AroundAChange, Costs, Filters, Listing, OneSession, WhichFixes
 from agent_debrief.mcp_tools.own_session import UNNAMED, Caller, own_repository, own_session
 from agent_debrief.mcp_tools.results import (
     Budget,
@@ -15,6 +15,7 @@ from agent_debrief.mcp_tools.results import (
     FixList,
     FixRow,
     LoopList,
+    PeriodComparison,
     SessionAnalysis,
     SessionList,
     SessionRow,
@@ -24,7 +25,7 @@ from agent_debrief.queries import answers
 from agent_debrief.queries.dimensions import DIMENSIONS, FILTERS
 from agent_debrief.queries.results import LOOP_KINDS, Analysis, Loop, Spend
 from agent_debrief.queries.scope import Scope
-from agent_debrief.reports import session_words
+from agent_debrief.reports import rate_words, session_words
 from agent_debrief.reports.fixes import find_fixes
 from agent_debrief.reports.words import COST_CAVEAT
 from agent_debrief.workspace import Workspace, analysis
@@ -98,6 +99,20 @@ class SessionTools:
             nothing = "No failure that one change could mend recurs in three sessions or more."
         return FixList(repository, found.sessions, fixes, mended, budget.left_out, _note(budget, note, nothing))
 
+    def compare_periods(self, given: AroundAChange) -> PeriodComparison:
+        """Say whether a change helped: eight rates of the sessions since `around`, against those before it.
+
+        Each rate has a 95% interval and a verdict. Pass the `repository` that was changed. Whether one failure has
+        stopped shows sooner under `mended` in list_fixes.
+        """
+        from agent_debrief.workspace import comparing
+
+        workspace, note = self._refreshed(given)
+        found, _ = comparing.compare(workspace._replace(ingests=False), None, None, None, given.around)
+        return PeriodComparison(
+            rate_words.summary(found), found.groups, found.timezone, _note(Budget(), note, found.caveat)
+        )
+
     def analyze_session(self, given: OneSession, caller: Caller = UNNAMED) -> SessionAnalysis:
         """Show what happened in one session, read fresh from disk: findings first, then loops, tools and spending.
 
@@ -126,7 +141,7 @@ class SessionTools:
         loops = budget.fit("loops", _worst_first(found), 7000)
         return LoopList(loops, found.session_id, budget.left_out, _note(budget, note))
 
-    def _refreshed(self, given: Covered) -> tuple[Workspace, str | None]:
+    def _refreshed(self, given: Filters) -> tuple[Workspace, str | None]:
         """Returns the workspace of the sessions that are asked for, and a note if its store is not up to date."""
         workspace = self._workspace if given.root is None else self._workspace.under(named_roots([given.root]))
         if given.root is not None and not workspace.scope.roots[0].is_dir():

@@ -12,6 +12,9 @@ _AGAINST = {
     "version": "Each version is set against the one before it.",
     "size": "Each is set against all the others together.",
 }
+_WITHIN = (
+    " A change counts only repositories that both sides worked in, so it is not the difference of the rates shown."
+)
 METHOD = (
     "Sessions are the unit. A difference is better or worse only if its interval excludes zero, after widening for"
     f" the number of differences judged together; each side needs {FEWEST_SESSIONS} sessions."
@@ -83,7 +86,7 @@ def grouping(by: str) -> str:
 def against(by: str) -> str:
     if by not in DIMENSIONS:
         return "The period is set against its baseline."
-    within = " Only repositories that both sides worked in count." if DIMENSIONS[by].is_within_repositories else ""
+    within = _WITHIN if DIMENSIONS[by].is_within_repositories else ""
     return _AGAINST[DIMENSIONS[by].order].format(by) + within
 
 
@@ -113,6 +116,12 @@ def periods(compared: Comparison) -> str:
     return f"{words.counted(new.sessions, 'session')} started {new.name}, against {old.sessions:,} started {old.name}."
 
 
+def summary(compared: Comparison) -> str:
+    """Says in a few sentences how the second of two periods differs from the first."""
+    why = "" if has_verdict(compared) else f" A verdict needs {FEWEST_SESSIONS} on each side that count for the rate."
+    return f"{headline(compared.groups[1])}. {periods(compared)}{why}"
+
+
 def newest_groups(breakdown: Comparison) -> list[Group]:
     """Returns the known groups, without versions that a later one has followed."""
     superseded = {group.against for group in breakdown.groups}
@@ -128,6 +137,6 @@ def headline(group: Group) -> str:
 
 
 def listed(metrics: Sequence[Metric]) -> str:
-    if len(metrics) == len(METRICS):
+    if list(metrics) == list(METRICS.values()):
         return "all four rates"
     return words.listed([metric.name.lower() for metric in metrics])

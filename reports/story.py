@@ -67,7 +67,7 @@ class Evidence(Struct, frozen=True):
 
 
 class Place(Struct, frozen=True):
-    """The request that starts at a line, if one does; and the call at that line or the nearest, between its neighbours."""
+    """The request that starts at a line, if one does, and the nearest call between its neighbours."""
 
     path: str | None
     line_number: int

@@ -15,6 +15,8 @@ _LARGEST = 100
 
 def show_comparison(terminal: Terminal, comparison: Comparison) -> None:
     names, groups = rate_words.names(comparison), _shown(comparison)
+    if comparison.by not in DIMENSIONS:
+        terminal.line(rate_words.summary(comparison), style="bold", indent=0)
     for key in comparison.groups[0].rates:
         metric = COMPARED_METRICS[key]
         terminal.heading(metric.name)

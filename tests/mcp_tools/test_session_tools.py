@@ -178,7 +178,7 @@ def test_fixes_are_those_of_the_callers_repository_and_no_result_quotes_a_transc
         {"python", "yarn"},
     )
     assert missing(tools.list_fixes(WhichFixes())) == {"python"}  # A client that names no caller.
-    assert "No session is covered" in tools.list_fixes(WhichFixes(repository="other")).note
+    assert "No session matches" in tools.list_fixes(WhichFixes(repository="other")).note
     fix, printed = msgspec.to_builtins(own.fixes[0]), cli.json("fixes", "--repository", "blog")["fixes"][0]
     assert is_part_of(list(fix.pop("examples")), printed["examples"])
     assert is_part_of([fix], [printed])

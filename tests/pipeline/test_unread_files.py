@@ -70,7 +70,8 @@ REFUSED = {
 @pytest.mark.parametrize("name", READ)
 def test_a_loop_trips_the_gate_however_it_was_saved(stuck, root, cli, name):
     (root / name).write_bytes(READ[name](stuck))
-    assert cli("analyze", root, "--strict", code=1).stderr == "The gate failed on 1 finding.\n"
+    finding, verdict = cli("analyze", root, "--strict", code=1).stderr.splitlines()
+    assert (finding.startswith(f"{root / name}:2: loop: "), verdict) == (True, "The gate failed on 1 finding.")
 
 
 @pytest.mark.parametrize("name", REFUSED)
