@@ -26,7 +26,7 @@ class Example(Struct, frozen=True):
     session_id: Id
     path: Private | None
     line_number: int
-    happened_at: datetime
+    occurred_at: datetime
     calls: int
 
 

@@ -59,3 +59,11 @@ def test_a_bad_argument_is_named(arguments, said):
 
 def test_the_api_and_a_reports_scope_know_every_filter():
     assert set(FILTERS) <= Filters.__optional_keys__ & set(Coverage.__struct_fields__)
+
+
+def test_one_root_needs_no_list_and_an_empty_store_is_pointed_out(transcript, root, caplog):
+    transcript.save()
+    assert agent_debrief.view("sessions").is_empty()
+    assert "`ingest` fills it" in caplog.text
+    agent_debrief.ingest()
+    assert [len(agent_debrief.view("sessions", roots=each)) for each in (root, str(root), [root])] == [1, 1, 1]

@@ -25,7 +25,7 @@ weighed AS (
         list(
             {
                 session_id: hits.session_id, path: coalesce(file_path, path),
-                line_number: place.line_number - coalesce(lines_before, 0), happened_at: last_at, calls: calls
+                line_number: place.line_number - coalesce(lines_before, 0), occurred_at: last_at, calls: calls
             }
             ORDER BY position
         )[:getvariable('most_examples')] AS examples

@@ -54,6 +54,7 @@ def test_roots_narrow_a_command_and_none_covers_the_whole_store(cli, three, tmp_
         (["--since", "7d"], [1]),
         (["--since", "2026-04-01", "--until", "2026-04-01"], [2]),
         (["--until", "2026-03-31"], [0]),
+        (["--since", "2026-04", "--until", "2026-04"], [2]),
         (["--runtime", "codex"], [1]),
         (["--project", "shop"], [0]),
         (["--project", "/farm/workshop/"], [2]),
@@ -94,6 +95,7 @@ def test_tables_fit_80_columns_without_cutting_anything(cli, corpus, monkeypatch
     [
         (["sessions", "/no/such/root"], "No such file or folder: /no/such/root"),
         (["cost", "--since", "last week"], "neither a date"),
+        (["cost", "--since", "2026-13"], "neither a date"),
         (["cost", "--since", "1d", "--until", "2d"], "period is empty"),
         (["loops", "--tz", "Mars"], "not a time zone"),
         (["loops", "--loop-window", "5"], "not a duration"),
@@ -115,7 +117,9 @@ def test_an_empty_result_says_why(cli, home, transcript):
     assert "without --no-ingest" in cli("loops", "--no-ingest").stderr
     transcript.save()
     assert "No loop is stuck" in cli("loops").stderr
-    assert "matches these filters" in cli("cost", "--since", "1d").stderr
+    assert (
+        "matches these filters. Without them: 1 session, from 16 March 2026 to" in cli("cost", "--since", "1d").stderr
+    )
 
 
 def test_ingest_counts_what_it_read_and_skipped(cli, transcript):

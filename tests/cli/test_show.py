@@ -119,3 +119,13 @@ def test_transcript_text_appears_in_show_and_on_the_session_page_only(cli, trans
         elsewhere += [everything_in(folder).decode("latin-1")]
         elsewhere += [str(pl.read_parquet(path).rows()) for path in folder.rglob("*.parquet")]
     assert not [text for text in elsewhere if "planted" in text]
+
+
+def test_a_place_without_a_call_shows_the_request_made_there(cli, transcript):
+    transcript.reply(input_tokens=0, cache_read_input_tokens=0, cache_creation_input_tokens=100_000)
+    transcript.wait(hours=2)
+    transcript.reply(input_tokens=0, cache_read_input_tokens=0, cache_creation_input_tokens=100_000)
+    place = f"{transcript.save()}:3"
+    assert cli.json("show", place)["at"]["call"] is None
+    shown = cli("show", place).stdout
+    assert ("a context of 100,000 tokens" in shown, "the cache had expired after 2h 00m" in shown) == (True, True)

@@ -10,7 +10,15 @@ import pytest
 from tests.mcp_tools.playback import raw_server, request
 from tests.support import ANSWER, CARD, RATINGS, Tools, answers, eventually, fetch, get_stuck, submit
 
-READERS = {"list_sessions", "analyze_session", "find_loops", "cost_report", "list_fixes", "review_summary"}
+READERS = {
+    "list_sessions",
+    "analyze_session",
+    "find_loops",
+    "cost_report",
+    "list_fixes",
+    "compare_periods",
+    "review_summary",
+}
 
 
 @pytest.mark.parametrize("version", ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"])
@@ -34,6 +42,7 @@ def test_all_tools_work_under_each_protocol(version, transcript, monkeypatch, st
         assert tools("cost_report")["total"]["cost_usd"] == pytest.approx(session["cost_usd"])
 
         assert tools("list_fixes", repository="shop")["sessions"] == 1
+        assert [group["sessions"] for group in tools("compare_periods", around="1d")["groups"]] == [1, 0]
 
         ready = tools("request_rating", **CARD)
         assert (ready["status"], ready["review_id"], ready["expires_in_seconds"]) == ("ready", CARD["review_id"], 86400)
@@ -86,6 +95,8 @@ def test_bad_calls_are_refused_by_name_and_the_server_lives(transcript, home):
             ("cost_report", {"sort": "key"}, "Without `by`"),
             ("cost_report", {"by": "day", "sort": "calls"}, "With `by`"),
             ("cost_report", {"by": "day", "include_subagents": True}, "does not go with"),
+            ("compare_periods", {}, "around"),
+            ("compare_periods", {"around": "soon"}, "neither a date"),
             ("list_fixes", {"repository": " "}, "empty"),
             ("cost_report", {"root": "~/none"}, str(home / "none")),
             ("request_rating", CARD | {"resources": {"tokens": True}}, "resources"),

@@ -10,7 +10,7 @@ from agent_debrief.core.settings import Settings
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.codex import CodexBuilder
 from agent_debrief.mcp_tools import own_session
-from agent_debrief.mcp_tools.arguments import Costs, Listing, OneSession, WhichFixes
+from agent_debrief.mcp_tools.arguments import AroundAChange, Costs, Listing, OneSession, WhichFixes
 from agent_debrief.mcp_tools.own_session import Caller
 from agent_debrief.mcp_tools.review_tools import JobFilter, ReviewTools
 from agent_debrief.mcp_tools.session_tools import SessionTools
@@ -215,3 +215,11 @@ def test_a_list_does_not_queue_behind_another_ingest(tools, transcript):
     transcript.save()
     with write_lock(Store()), ThreadPoolExecutor() as pool:
         assert "Another ingest is running" in pool.submit(tools.list_sessions, Listing()).result().note
+
+
+def test_periods_are_compared_as_on_the_command_line(tools, corpus, cli):
+    found = tools.compare_periods(AroundAChange(root=str(corpus), runtime="claude-code", around="2026-05-01"))
+    flags = [corpus, "--runtime", "claude-code", "--around", "2026-05-01"]
+    assert msgspec.json.decode(msgspec.json.encode(found.groups)) == cli.json("compare", *flags)["groups"]
+    assert cli("compare", *flags).stdout.startswith(found.summary)
+    assert len(msgspec.json.encode(found)) < 10_000

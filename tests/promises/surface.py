@@ -85,6 +85,9 @@ def _outputs(cli, session, store, scratch):
         yield from _keys(f"json {command} ", cli.json(command))
     yield from _keys("json compare --by ", cli.json("compare", "--by", "runtime"))
     yield from _keys("json analyze ", cli.json("analyze", session.root))
+    yield from _keys("json analyze ", cli.json("analyze", session.path, "--max-cost", 0, code=1))
+    yield from _keys("json show ", cli.json("show", session.session_id, "--at", 2))
+    yield from _keys("json show ", cli.json("show", session.session_id))
     for command in ("list", "summary"):
         yield from _keys(f"json reviews {command} ", cli.json("reviews", command))
     yield from _keys("json reviews export ", json.loads(cli("reviews", "export").stdout))

@@ -261,3 +261,31 @@ def test_the_cost_per_100_lines_follows_from_the_figures_beside_it(corpus, cli):
     rows = [row for row in cli.json("cost", corpus, "--by", "session")["rows"] if row["lines"] and row["cost_usd"]]
     assert len(rows) > 30
     assert [row["cost_per_100_lines"] for row in rows] == [100 * row["cost_usd"] / row["lines"] for row in rows]
+
+
+def test_the_spend_view_holds_what_was_spent_in_the_period_and_no_more(session, cli):
+    session.reply()
+    session.wait(days=2)
+    session.edit()
+    session.rollup(1.0)
+    session.save()
+    sums = "SELECT round(sum(cost_usd), 6) AS cost_usd, sum(requests) AS requests FROM spend"
+    for flags, dollars, requests in [
+        ([], 1, 2),
+        (["--until", "2026-03-17"], 0.15, 1),
+        (["--since", "2026-03-17"], 0.85, 1),
+    ]:
+        total = cli.json("cost", *flags)["total"]
+        assert (total["cost_usd"], total["requests"]) == (pytest.approx(dollars), requests)
+        assert cli.json("sql", sums, *flags) == [{"cost_usd": dollars, "requests": requests}]
+
+
+def test_a_limit_keeps_the_latest_days_before_what_has_no_date(session, root, cli):
+    undated = ClaudeCodeBuilder(root, "undated")
+    for builder in (session, undated):
+        builder.reply()
+    for record in undated.records:
+        del record["timestamp"]
+    session.save(), undated.save()
+    assert [row["key"] for row in cli.json("cost")["rows"]] == ["2026-03-16", None]
+    assert [row["key"] for row in cli.json("cost", "--limit", 1)["rows"]] == ["2026-03-16"]

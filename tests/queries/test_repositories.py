@@ -117,3 +117,10 @@ def test_two_projects_never_share_a_displayed_name(session, cli):
     session("/work/shop/cli")
     session("/work/billing/cli")
     assert all(name in cli("sessions").stdout for name in ("shop/cli", "billing/cli"))
+
+
+def test_a_session_that_is_asked_for_by_id_has_the_repository_that_the_store_gives_it(session, cli):
+    borrower = session("/work/shop")
+    session("/work/shop", remote="https://github.com/acme/shop")
+    cli("ingest")
+    assert cli.json("show", borrower.session_id)["session"]["repository"] == SHOP

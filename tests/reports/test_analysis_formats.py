@@ -93,3 +93,24 @@ def test_any_text_is_rendered_as_itself(text):
 def test_github_makes_no_link_mention_or_emoji_of_it():
     escaped = markdown.text("https://a.example www.a.example @dana :tada: #1")
     assert escaped == r"https\://a.example www\.a.example @&#8288;dana \:tada: \#1"
+
+
+@pytest.mark.parametrize(
+    ("budget", "code", "status", "tags"),
+    [(9, 0, "passed", []), (0, 1, "failed", ["failure"]), (9, 2, "undecided", ["error"])],
+)
+def test_every_format_says_how_the_gate_ended(cli, transcript, budget, code, status, tags):
+    transcript.reply()
+    if status == "undecided":
+        transcript.model = "house-model"
+        transcript.reply()
+    command = ["analyze", transcript.save(), "--max-cost", budget]
+    assert cli.json(*command, code=code)["gate"]["status"] == status
+    assert f"**Gate {status}" in cli(*command, "--format", "markdown", code=code).stdout
+    [case] = ElementTree.fromstring(cli(*command, "--format", "junit", code=code).stdout_bytes)[-1]
+    assert [child.tag for child in case] == tags
+
+
+def test_a_kind_may_be_named_as_the_tables_print_it(cli, troubled):
+    assert "untested_edit" in cli("analyze", troubled, "--fail-on", "untested edit", code=1).stderr
+    assert cli.json("analyze", troubled)["gate"] is None

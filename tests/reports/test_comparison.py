@@ -9,7 +9,7 @@ from agent_debrief.core.errors import DebriefError
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.reports import rate_words
 from agent_debrief.reports.stats import comparison
-from agent_debrief.reports.stats.metrics import METRICS
+from agent_debrief.reports.stats.metrics import COMPARED_METRICS, METRICS
 from agent_debrief.reports.stats.periods import Period, to_us
 from agent_debrief.reports.terminal.comparison_text import show_comparison
 from agent_debrief.reports.terminal.layout import Terminal
@@ -193,3 +193,16 @@ def test_the_table_fits_eighty_columns(capsys, monkeypatch):
     assert "too little data" in text
     assert "…" not in text
     assert "[red]\\x1b" in text
+
+
+def test_two_periods_open_with_the_verdict_or_with_why_there_is_none(cli, transcript):
+    transcript.save()
+    assert cli("compare", "--around", "2027-01").stdout.startswith(
+        "Too little data to tell. 0 sessions started from 2027-01-01, against 1 started up to 2026-12-31. A verdict"
+    )
+
+
+def test_only_the_reports_own_rates_are_called_all_four():
+    metrics = list(COMPARED_METRICS.values())
+    assert rate_words.listed(metrics[:4]) == "all four rates"
+    assert "friction rate" in rate_words.listed(metrics[1:5])

@@ -30,9 +30,9 @@ def days(root):
     """Writes a session a day, one for each letter of a story."""
     numbers = count()
 
-    def write(story, *, cwd="/work/shop", first_day=0, kind=ClaudeCodeBuilder):
+    def write(story, *, cwd="/work/shop", first_day=0, kind=ClaudeCodeBuilder, apart=timedelta(days=1)):
         for day, letter in enumerate(story, first_day):
-            builder = kind(root, str(next(numbers)), start=START + timedelta(days=day), cwd=cwd)
+            builder = kind(root, str(next(numbers)), start=START + day * apart, cwd=cwd)
             builder.prompt()
             STEPS[letter](builder)
             builder.reply()
@@ -112,6 +112,12 @@ def test_a_fix_whose_friction_has_gone_is_mended(days, cli, edit, said):
     found = cli.json("fixes")
     counts = "In 6 of 8 sessions from 16 March 2026 to 23 March 2026, and in none of the 12 since."
     assert (found["fixes"], [fix["evidence"] for fix in found["mended"]]) == ([], [counts + said])
+
+
+@pytest.mark.parametrize(("quiet", "doubt"), [(12, "so it may come back."), (99, "so it may have been one incident.")])
+def test_friction_that_came_and_went_within_hours_is_mended_with_a_doubt(days, cli, quiet, doubt):
+    days("xxxxx" + "." * quiet, apart=timedelta(hours=1))
+    assert cli.json("fixes")["mended"][0]["evidence"].endswith(doubt)
 
 
 def test_one_cause_does_not_crowd_out_the_others(days, cli):
