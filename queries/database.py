@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 # These have very many rows. In a large store, working them out on each use halves time and memory.
 _ROW_LEVEL = {"steps.own_calls", "steps.own_requests", "steps.spend_by_kind", "tool_calls", "requests"}
-_FEW_ROWS = 5000  # With fewer, optimizing our queries takes longer than running them.
+_FEW_ROWS = 5000  # With fewer, optimizing a query and sharing it among threads take longer than running it.
 _LOOKUP_ROWS = 250
 _FEW_TRANSCRIPTS = 200  # The rows of these fit in memory, and are then read from the store only once.
 _UNRESTRICTED = {"steps.agents", "steps.duplicate_rows", "steps.completed_calls", "steps.scoped_transcripts"}
@@ -224,6 +224,7 @@ class Database:
 
     def _plan_for(self, rows: int) -> None:
         if rows < _FEW_ROWS:
+            self.connection.execute("SET threads = 1")
             for connection in self._connections:
                 connection.execute("PRAGMA disable_optimizer")
             self._views = set()

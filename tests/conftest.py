@@ -23,6 +23,23 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--pin", action="store_true", help="Add to the public surface, and renew the golden rows.")
+    parser.addoption("--quick", action="store_true", help="Test only the readers, and the rules in one format.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
+        items[:] = filter(is_quick, items)
+
+
+def is_quick(item):
+    """Whether it tests a reader or a rule, without a store or a command, and in Claude Code's format if in several."""
+    agent = item.callspec.params.get("agent", FORMATS[0]) if hasattr(item, "callspec") else FORMATS[0]
+    return (
+        item.path.parent.name in ("pipeline", "queries")
+        and agent == FORMATS[0]
+        and not {"cli", "query", "corpus", "store"} & set(item.fixturenames)
+    )
 
 
 @pytest.fixture

@@ -19,7 +19,11 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from agent_debrief.core import private_files
+from agent_debrief.core.settings import Settings
 from agent_debrief.pipeline.reviews.cards import Review, parse
+from agent_debrief.pipeline.store.layout import Store
+from agent_debrief.queries import catalog
+from agent_debrief.queries.database import Database
 
 CARD = {
     "review_id": "docs-manual-test-001",
@@ -55,6 +59,13 @@ def review(review_id="one", **fields):
 def get_stuck(builder, command="make build"):
     for _ in range(3):
         builder.shell(command, "error: no rule", exit_code=2)
+
+
+def rows_in(store, queries):
+    """The rows of each query. One database answers them all, which is far quicker than one for each."""
+    with Database.of_store(Store(store), Settings()) as database:
+        database.prepare(name for query in queries for name in catalog.named_in(query))
+        return [database.connection.sql(query).pl().rows() for query in queries]
 
 
 def everything_in(folder):

@@ -9,7 +9,7 @@ import pytest
 
 import agent_debrief
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from tests.support import everything_in
+from tests.support import everything_in, rows_in
 
 
 @pytest.fixture
@@ -49,9 +49,7 @@ def test_bundles_merge_in_any_order_and_shared_sessions_count_once(cli, export, 
         store = tmp_path / f"team-{number}"
         cli("import", order[0], "--store", store)
         cli("import", *order, "--store", store)
-        seen.append(
-            [agent_debrief.sql(f"FROM {view} ORDER BY ALL", store=store).rows() for view in ("sessions", "tool_calls")]
-        )
+        seen.append(rows_in(store, ["FROM sessions ORDER BY ALL", "FROM tool_calls ORDER BY ALL"]))
     assert all(each == seen[0] for each in seen)
     rows = cli.json("sessions", "--store", store)
     assert [(row["label"], row["tool_calls"], row["project"]) for row in rows] == [

@@ -9,6 +9,7 @@ import agent_debrief
 from agent_debrief.core.settings import Settings
 from agent_debrief.pipeline.ingest.incremental import ingest
 from agent_debrief.pipeline.store.layout import Store
+from tests.support import rows_in
 
 
 class DiesOnce(distributed.WorkerPlugin):
@@ -45,12 +46,10 @@ def test_a_cluster_gives_the_same_store_survives_a_lost_worker_and_refuses_anoth
     agent_debrief.ingest(corpus, store=tmp_path / "local")
 
     assert (tmp_path / "died").exists()
-    for view in ("transcripts", "tool_calls", "requests", "findings"):
-        on_cluster, local = (
-            agent_debrief.sql(f"FROM {view} ORDER BY ALL", store=tmp_path / name) for name in ("cluster", "local")
-        )
-        assert on_cluster.height > 0
-        assert on_cluster.equals(local)
+    views = [f"FROM {view} ORDER BY ALL" for view in ("transcripts", "tool_calls", "requests", "findings")]
+    on_cluster, local = (rows_in(tmp_path / name, views) for name in ("cluster", "local"))
+    assert all(on_cluster)
+    assert on_cluster == local
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import pytest
 import agent_debrief
 from agent_debrief.demo.codex import CodexBuilder
 from agent_debrief.pipeline.readers import jsonl
+from tests.support import rows_in
 
 RED = "FAILED tests/test_cart.py::test_total - assert 1 == 2\n1 failed in 0.1s"
 VIEWS = [
@@ -33,9 +34,9 @@ def files(request, codex_root):
     return builders
 
 
-def stored(**options):
-    agent_debrief.ingest(**options)
-    return [agent_debrief.sql(view, **options).rows() for view in VIEWS]
+def stored(store):
+    agent_debrief.ingest(store=store)
+    return rows_in(store, VIEWS)
 
 
 def test_a_loop_carries_across_files(files, query):
@@ -61,15 +62,15 @@ def test_any_of_its_files_gives_the_whole_thread_with_its_subagents(files, analy
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3)))[::2])
-def test_the_order_in_which_files_arrive_does_not_matter(files, tmp_path, order):
+def test_the_order_in_which_files_arrive_does_not_matter(files, store, tmp_path, order):
     for index in order:
         files[index].save()
         agent_debrief.ingest()
-    assert stored() == stored(store=tmp_path / "fresh")
+    assert stored(store) == stored(tmp_path / "fresh")
 
 
 @pytest.mark.parametrize("deleted", [[0], [1], [0, 1]])
-def test_a_thread_goes_on_after_some_of_its_files_were_deleted(files, tmp_path, deleted):
+def test_a_thread_goes_on_after_some_of_its_files_were_deleted(files, store, tmp_path, deleted):
     last = files[-1]
     last.shell("pytest", RED, exit_code=1)
     whole, last.records = last.records, last.records[:-2]  # The last call has no result yet.
@@ -82,10 +83,10 @@ def test_a_thread_goes_on_after_some_of_its_files_were_deleted(files, tmp_path, 
     last.records = whole
     last.shell("pytest", RED, exit_code=1)
     last.save()
-    after_deletion = stored()
+    after_deletion = stored(store)
     for file in files:
         file.save()
-    assert after_deletion == stored(store=tmp_path / "fresh")
+    assert after_deletion == stored(tmp_path / "fresh")
 
 
 def test_a_file_that_comes_after_the_first_was_deleted_is_still_later(files, query):
@@ -96,18 +97,18 @@ def test_a_file_that_comes_after_the_first_was_deleted_is_still_later(files, que
     assert ("api_failure",) not in query("SELECT kind FROM findings", files[1])
 
 
-def test_files_that_were_ingested_one_by_one_are_joined_later(files, tmp_path):
+def test_files_that_were_ingested_one_by_one_are_joined_later(files, store, tmp_path):
     for file in reversed(files):
         agent_debrief.ingest(file.save())
-    assert stored() == stored(store=tmp_path / "fresh")
+    assert stored(store) == stored(tmp_path / "fresh")
 
 
-def test_a_compressed_copy_of_one_file_adds_nothing(files, tmp_path):
+def test_a_compressed_copy_of_one_file_adds_nothing(files, store, tmp_path):
     for file in files:
         file.save()
-    plain = stored(store=tmp_path / "plain")
+    plain = stored(tmp_path / "plain")
     files[1].path.with_suffix(".jsonl.zst").write_bytes(pa.compress(files[1].text().encode(), "zstd", asbytes=True))
-    assert stored() == plain
+    assert stored(store) == plain
 
 
 def test_a_bad_line_is_reported_in_its_own_file(files, query):

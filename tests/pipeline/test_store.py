@@ -15,22 +15,20 @@ from hypothesis import strategies as st
 import agent_debrief
 from agent_debrief import DebriefError
 from agent_debrief.core import versions
-from agent_debrief.core.settings import Settings
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.ingest import incremental, workers
 from agent_debrief.pipeline.readers import registry
 from agent_debrief.pipeline.store import parts, upsert
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.pipeline.store.transaction import transaction
-from agent_debrief.queries.database import Database
+from tests.support import rows_in
 
 CALLS = "SELECT tool_calls, failed_calls FROM sessions"
 
 
 def everything(store):
-    with Database.of_store(Store(store), Settings()) as database:
-        views = ("transcripts", "tool_calls", "requests", "loops", "findings", "ingest_problems")
-        return {view: database.frame(f"FROM {view} ORDER BY ALL").rows() for view in views}
+    views = ("transcripts", "tool_calls", "requests", "loops", "findings", "ingest_problems")
+    return dict(zip(views, rows_in(store, [f"FROM {view} ORDER BY ALL" for view in views]), strict=True))
 
 
 def files_of(store):

@@ -13,6 +13,7 @@ from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.queries import catalog, parquet_scans
 from agent_debrief.queries.database import Database
 from agent_debrief.workspace import Workspace, analysis
+from tests.support import rows_in
 
 CALLS = "SELECT count(*) FROM tool_calls"
 
@@ -75,10 +76,11 @@ def test_a_sealed_query_still_reaches_every_row(stored, source):
     assert agent_debrief.sql(f"SELECT count(*) FROM {source}").item() == 1
 
 
-def test_the_plans_for_few_rows_and_for_many_give_the_same_views(corpus, monkeypatch):
+def test_the_plans_for_few_rows_and_for_many_give_the_same_views(corpus, store, monkeypatch):
     def views(few_rows):
         monkeypatch.setattr("agent_debrief.queries.database._FEW_ROWS", few_rows)
-        return {name: agent_debrief.sql(f"FROM {name} ORDER BY ALL").rows() for name in catalog.view_names()}
+        names = catalog.view_names()
+        return dict(zip(names, rows_in(store, [f"FROM {name} ORDER BY ALL" for name in names]), strict=True))
 
     agent_debrief.ingest(corpus)
     planned = views(0)

@@ -9,7 +9,9 @@ import agent_debrief
 from agent_debrief.demo.builder import START
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.codex import CodexBuilder
+from agent_debrief.queries import answers
 from agent_debrief.queries.dimensions import DIMENSIONS
+from agent_debrief.workspace import Workspace
 
 MISSES = """
     SELECT cache_miss_tokens, round(cache_miss_usd, 6), cache_miss_reason FROM requests
@@ -153,14 +155,17 @@ def random_session(random, root, number):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_every_grouping_has_one_sum(root, seed):
+def test_every_grouping_has_one_sum(root, store, seed):
     random = Random(seed)
     for number in range(12):
         for builder in random_session(random, root, number):
             builder.save()
     agent_debrief.ingest()
     period = {"since": "2026-03-30", "until": "2026-04-27"} if seed == 0 else {}
-    reports = [agent_debrief.cost(by=by, **period) for by in DIMENSIONS]
+    with Workspace.of(store, **period).open() as database:
+        reports = [answers.cost(database, by) for by in DIMENSIONS]
+        spend = database.frame("FROM spend")
+    assert spend["cost_usd"].sum() == pytest.approx(reports[0].total.cost_usd)
     for figure in ("cost_usd", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "lines"):
         total = getattr(reports[0].total, figure)
         assert total > 0
