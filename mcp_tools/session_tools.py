@@ -22,7 +22,7 @@ from agent_debrief.mcp_tools.results import (
 )
 from agent_debrief.pipeline.ingest.discovery import named_roots
 from agent_debrief.queries import answers
-from agent_debrief.queries.dimensions import DIMENSIONS, FILTERS
+from agent_debrief.queries.dimensions import FILTERS
 from agent_debrief.queries.results import LOOP_KINDS, Analysis, Loop, Spend
 from agent_debrief.queries.scope import Scope
 from agent_debrief.reports import rate_words, session_words
@@ -62,7 +62,7 @@ class SessionTools:
         with workspace.open() as database:
             if given.by:
                 report = answers.cost(database, given.by, given.sort)
-                is_timeline = given.sort is None and DIMENSIONS[given.by].order == "time"
+                is_timeline = answers.is_timeline(given.by, given.sort)
                 groups = budget.fit("rows", answers.latest_first(report.rows) if is_timeline else report.rows, 6500)
                 remark = session_words.grouping_note(given.by, workspace.scope)
             else:

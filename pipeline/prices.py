@@ -49,6 +49,10 @@ class PriceList(Struct, frozen=True):
     rates: list[Rate] = []
     rules: int = 0
 
+    @property
+    def is_current(self) -> bool:
+        return (self.version, self.rules) == (installed_version(), RATE_RULES)
+
 
 def installed_version() -> str:
     # Every run asks, and importing `importlib.metadata` takes longer than the rest of one that finds nothing new.
@@ -74,7 +78,7 @@ def bare_name(recorded: str) -> str:
 def covering(known: PriceList, models: Iterable[Model]) -> PriceList:
     """Returns a current price list for these models and the known ones. Price data is loaded only if need be."""
     wanted, version = {*known.models, *models}, installed_version()
-    if (known.version, known.rules) != (version, RATE_RULES):
+    if not known.is_current:
         known = PriceList(version)
     rates = known.rates + [rate for model in wanted - set(known.models) for rate in _rates(*model)]
     return PriceList(version, sorted(wanted), sorted(rates, key=msgspec.structs.astuple), RATE_RULES)

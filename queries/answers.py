@@ -55,6 +55,13 @@ def extent(database: Database) -> Extent:
     return row
 
 
+def sessions_by_detail(database: Database) -> tuple[int, int]:
+    """Returns how many sessions have causes, and how many were read before those were recorded."""
+    sql = "SELECT bool_and(is_detailed) FROM steps.scoped_transcripts GROUP BY session_id"
+    are_detailed = database.column(sql, bool)
+    return are_detailed.count(True), are_detailed.count(False)
+
+
 def loops(database: Database, kinds: Sequence[str], limit: int | None = None) -> list[Loop]:
     """Returns the loops of these kinds, in that order, and then the longest first."""
     return database.fetch(
@@ -69,10 +76,14 @@ def loops(database: Database, kinds: Sequence[str], limit: int | None = None) ->
 
 def cost(database: Database, by: str, sort: str | None = None, limit: int | None = None) -> CostReport:
     """Returns the spend of the covered period by a dimension: by default in time order, or the most expensive first."""
-    is_timeline = sort is None and DIMENSIONS[by].order == "time"
-    *rows, total = database.ask("cost", Spend, group_by=by, sort="key" if is_timeline else sort or "cost")
-    kept = {row.key for row in (latest_first(rows) if is_timeline else rows)[:limit]}
+    is_dated = is_timeline(by, sort)
+    *rows, total = database.ask("cost", Spend, group_by=by, sort="key" if is_dated else sort or "cost")
+    kept = {row.key for row in (latest_first(rows) if is_dated else rows)[:limit]}
     return CostReport(by, database.zone.key, [row for row in rows if row.key in kept], total, len(rows) - len(kept))
+
+
+def is_timeline(by: str, sort: str | None) -> bool:
+    return sort is None and DIMENSIONS[by].order == "time"
 
 
 def latest_first(dated: Iterable[Spend]) -> list[Spend]:

@@ -30,7 +30,6 @@ T = TypeVar("T")
 # These have very many rows. In a large store, working them out on each use halves time and memory.
 _ROW_LEVEL = {"steps.own_calls", "steps.own_requests", "steps.spend_by_kind", "tool_calls", "requests"}
 _FEW_ROWS = 5000  # With fewer, optimizing a query and sharing it among threads take longer than running it.
-_LOOKUP_ROWS = 250
 _FEW_TRANSCRIPTS = 200  # The rows of these fit in memory, and are then read from the store only once.
 _UNRESTRICTED = {"steps.agents", "steps.duplicate_rows", "steps.completed_calls", "steps.scoped_transcripts"}
 
@@ -42,15 +41,6 @@ def _repository_rules(settings: Settings) -> list[dict[str, str]]:
 
     rules = ((portable(os.path.expanduser(pattern)), name) for pattern, name in settings.repositories.items())
     return [{"pattern": pattern.rstrip("/"), "name": name} for pattern, name in rules]
-
-
-def _create(connection: DuckDBPyConnection, name: str, lookup: lookup_tables.Lookup) -> None:
-    # DuckDB takes a hundred times the size of a JSON value to unnest it, so the rows go in a few at a time.
-    for start in range(0, len(lookup.rows) or 1, _LOOKUP_ROWS):
-        values = (lookup.rows[start : start + _LOOKUP_ROWS], [lookup.columns])
-        target = f"INSERT INTO {name}" if start else f"CREATE TABLE {name} AS"
-        arguments = [msgspec.json.encode(value).decode() for value in values]
-        engine.run(connection, f"{target} SELECT unnest(from_json(?, ?), max_depth := 2)", arguments)
 
 
 class Database:
@@ -183,8 +173,7 @@ class Database:
     def do_without_reviews(self) -> None:
         """From now on, answers as if the ledger were empty."""
         self._ready.add("stored.reviews")
-        lookup = lookup_tables.named("stored.reviews", self.settings, None, self.price_list)
-        _create(self.connection, "stored.reviews", lookup)
+        lookup_tables.create(self.connection, "stored.reviews", self.settings, None, self.price_list)
 
     def hold_in_memory(self, names: Sequence[str]) -> None:
         """Prepares these views, steps and stored tables so that using them reads no file."""
@@ -206,7 +195,7 @@ class Database:
         elif name in catalog.MACROS:
             engine.run(connection, f"CREATE MACRO {name}{catalog.MACROS[name]}")
         elif name not in catalog.STORED_TABLES:
-            _create(connection, name, lookup_tables.named(name, self.settings, self.store, self.price_list))
+            lookup_tables.create(connection, name, self.settings, self.store, self.price_list)
         self._ready.add(name)
 
     def _drop(self, names: set[str]) -> None:

@@ -95,6 +95,7 @@ class Session(Struct, frozen=True, kw_only=True):
     model_seconds: float | None
     tool_seconds: float | None
     person_seconds: float | None
+    active_seconds: float | None
     reward: float | None
     unrecorded: list[Public]
 

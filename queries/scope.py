@@ -51,7 +51,7 @@ def parse_moment(text: str, zone: tzinfo, *, end_of_day: bool = False) -> dateti
         if re.fullmatch(r"[\d.]+ ?[a-zA-Z]", text.strip()):
             return (datetime.now(UTC) - parse_duration(text)).astimezone(zone)
         is_month = re.fullmatch(r"\d{4}-\d\d", text.strip())
-        moment = datetime.fromisoformat(text.strip() + "-01" * bool(is_month))
+        moment = datetime.fromisoformat(text.strip() + ("-01" if is_month else ""))
         if end_of_day and is_month:
             moment = (moment + timedelta(days=31)).replace(day=1)
         elif end_of_day and len(text.strip()) <= len("2026-01-31"):

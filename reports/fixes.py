@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from agent_debrief.pipeline.causes.advice import advice_for
 from agent_debrief.pipeline.sharing import Id, Label, Name, Private, Public, Repository
+from agent_debrief.queries import answers
 from agent_debrief.queries.database import Database
 from agent_debrief.reports import words
 from agent_debrief.reports.patterns import PATTERNS
@@ -92,13 +93,7 @@ def find_fixes(
     found = [(fix, row) for row in (map(anonymizer.record, rows) if anonymizer else rows) if (fix := _fix_for(row))]
     fixes = _varied([(fix, row) for fix, row in found if fix.trend != "gone"])
     mended = _varied([(fix, row) for fix, row in found if fix.trend == "gone"])
-    [(known, unknown)] = database.column(
-        """
-        SELECT (count(*) FILTER (has_causes), count(*) FILTER (NOT has_causes))
-        FROM (SELECT min(rules) > 1 AS has_causes FROM steps.scoped_transcripts GROUP BY session_id)
-        """,
-        tuple[int, int],
-    )
+    known, unknown = answers.sessions_by_detail(database)
     left_out = (len(each) - len(each[:limit]) for each in (fixes, mended))
     return Fixes(database.zone.key, known, unknown, fixes[:limit], mended[:limit], *left_out)
 

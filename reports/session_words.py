@@ -22,11 +22,6 @@ def describe_extent(session: Session, zone: str | None = None) -> str:
     return ", ".join([*parts, *(words.counted(count, noun) for noun, count in counts.items() if count)])
 
 
-def active_seconds(session: Session) -> float | None:
-    parts = [each for each in (session.model_seconds, session.tool_seconds, session.person_seconds) if each is not None]
-    return sum(parts) if parts else None
-
-
 def describe_calls(session: Session) -> str:
     if "calls" in session.unrecorded:
         return "Unknown: this file holds its calls only as text."

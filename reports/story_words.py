@@ -57,7 +57,7 @@ def turns_note(story: Story) -> str:
 
 
 def totals(session: Session) -> str:
-    active = session_words.active_seconds(session)
+    active = session.active_seconds
     parts = [
         session.cost_usd is not None and session_words.cost(session),
         active is not None and f"{words.span(active)} active",

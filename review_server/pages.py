@@ -155,7 +155,7 @@ class Pages:
         self._admit(request)
         session_id = request.path_params["session_id"]
         found = locate(self._workspace, session_id)
-        if not (found and found.session_id == session_id) and not self._ledger.linked_to([session_id]):
+        if not (found and found.session_id == session_id) and not self._ledger.of_sessions([session_id]):
             raise HTTPException(404, "There is no such session.")
         return Pending(Card.of_session(session_id), found.path if found else None)
 

@@ -35,7 +35,8 @@ _CHECKS = re.compile(
     r"lint|fmt|format|check|vet|build|compile|tsc|mypy|pyright|ruff|flake8|black|prettier|biome|clippy|credo|dialyzer"
     r"|rubocop|make|gradle|mvn|commit"
 )
-_NEVER_CHECK = {"cd", "echo", "cat", "nl", "sed", "head", "tail", "grep", "rg", "ls", "find"}  # Named to save time.
+# Their arguments may hold such words, but they check nothing.
+_NEVER_CHECK = {"cd", "echo", "cat", "nl", "sed", "head", "tail", "grep", "rg", "ls", "find"}
 _LINTS = re.compile(r"lint|\bruff |rubocop|flake8|credo|prettier|\bfmt\b|--check-format|format:check")
 
 

@@ -6,18 +6,18 @@ from itertools import pairwise
 from agent_debrief.pipeline.causes.subjects import base_name, is_safe
 from agent_debrief.pipeline.shell import effects
 from agent_debrief.pipeline.shell.classify import Command
-from agent_debrief.pipeline.shell.commands import Commands
+from agent_debrief.pipeline.shell.commands import CommandSet
 from agent_debrief.pipeline.shell.redaction import MAX_CHARACTERS, redact
 
 _INTERPRETER = re.compile(r"(?:python[\d.]*|node|tsx|ruby|php|(?:ba|z)?sh) \S+\.\w+")
-_QUESTIONS = Commands(
+_QUESTIONS = CommandSet(
     {
         "grep egrep fgrep rg ag ack pgrep pkill pidof lsof which type command test [ [[ diff cmp ls find": "",
         "Select-String findstr where Test-Path Get-Command": "",
         "git": r"grep|check-ignore|merge-base|show-ref|config|rev-parse.* --verify|diff.* --(?:quiet|exit-code)",
     }
 )
-_SHOWS_FILES = Commands(
+_SHOWS_FILES = CommandSet(
     {
         "cat bat tac nl head tail less more sed awk grep egrep rg jq zcat journalctl tmux Get-Content": "",
         "git gh glab docker podman kubectl docker-compose": r"show|(?:.* )?-*logs?(?:-failed)?",
@@ -28,8 +28,6 @@ _SHOWS_FILES = Commands(
 def may_hide_failure(command: Command, exit_code: int | None) -> bool:
     """Returns whether some step could have failed without the line's exit status showing it."""
     steps = command.steps
-    if len(steps) == 1:
-        return exit_code != 0 or steps[0].then != ";"
     return exit_code != 0 or any(step.then != "&&" for step in steps[:-1]) or (bool(steps) and steps[-1].then != ";")
 
 

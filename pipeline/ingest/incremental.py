@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from agent_debrief.core.settings import Settings
 from agent_debrief.core.versions import READER_RULES
-from agent_debrief.pipeline import prices
 from agent_debrief.pipeline.ingest.discovery import default_roots, discover, refuse_writing_under, runtime_roots
 from agent_debrief.pipeline.ingest.series import joined
 from agent_debrief.pipeline.readers.sources import Source, file_at
@@ -110,9 +109,5 @@ def _plan(manifest: Manifest, found: list[Source], rebuild: bool) -> _Plan:
 
 
 def _is_tidy(store: Store, manifest: Manifest, settings: Settings) -> bool:
-    has_current_prices = (manifest.prices.version, manifest.prices.rules) == (
-        prices.installed_version(),
-        prices.RATE_RULES,
-    )
     has_current_commands = (manifest.keeps_commands, manifest.command_rules) == (settings.keep_commands, READER_RULES)
-    return has_current_prices and has_current_commands and not store.leftovers(manifest)
+    return manifest.prices.is_current and has_current_commands and not store.leftovers(manifest)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _CHUNK_BYTES = 32 * 2**20
 _CHUNK_FILES = 500
+_MOST_WORKERS = 61  # Windows allows a pool no more.
 _WORTH_A_WORKER_BYTES = 48 * 2**20  # Starting one takes as long as reading about this much.
 _CONNECT_SECONDS = 10
 _EDITION = "{} with reading rules {} and store format {}"
@@ -31,7 +32,7 @@ def read_all(
     """Yields the chunks in the order that they finish."""
     if workers is None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        workers = max(1, min(cores, 61, sum(map(_size, sources)) // _WORTH_A_WORKER_BYTES))
+        workers = max(1, min(cores, _MOST_WORKERS, sum(map(_size, sources)) // _WORTH_A_WORKER_BYTES))
     most_sources = min(_CHUNK_FILES, -(-len(sources) // (8 if scheduler else workers)))
     chunks = _chunked(sources, most_sources)
     if scheduler:

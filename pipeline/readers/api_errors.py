@@ -13,6 +13,7 @@ _KINDS = {
     "overloaded": r"overloaded|high (?:load|demand)|^\S* 529\b",
     "rate_limit": r"rate.limit|^\S* 429\b",
     "auth": r"^ProviderAuth|authentication|^oauth|oauth token|/login|invalid api key|^\S* 40[13]\b",
+    # Two spaces mean that there is no HTTP status.
     "network": r"^\S*  .*(?:connect|timed out|timeout|socket|fetch failed|certificate|ENOTFOUND)",
     "server_error": r"^server_error|internal server error|^\S* 5\d\d\b",
 }

@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec import Raw
 from msgspec.json import Decoder
 
-from agent_debrief.pipeline.readers.jsonl import DAMAGED_END, Lines, decode_part
+from agent_debrief.pipeline.readers.jsonl import DAMAGED_END, KEYS, Lines, decode_part
 from agent_debrief.pipeline.readers.sources import Source, UnreadableError
 
 T = TypeVar("T")
@@ -16,7 +16,6 @@ MAX_DOCUMENT_BYTES = 2**30
 BROKEN = "the JSON document is cut short or damaged"
 _SPREAD = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*\{|\{[ \t]*\r?\n\s*")')
 _ELEMENTS = Decoder(list[Raw])
-_KEYS = Decoder(dict[str, Raw])
 
 
 class Document(Lines):
@@ -44,7 +43,7 @@ class Document(Lines):
                 yield number, decode_part(decoder, element) or bytes(element)
         elif (record := decode_part(decoder, content)) is not None:
             yield 1, record
-        elif decode_part(_KEYS, content) is None:
+        elif decode_part(KEYS, content) is None:
             raise UnreadableError(BROKEN)
         else:
             yield 1, content

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+MAX_PATH = 1024
 _MAX_DIFFED_LINES = 2000  # difflib is quadratic.
 
 
@@ -27,7 +28,7 @@ def count_marked(lines: Iterable[str]) -> tuple[int, int]:
 
 
 def count_unified(diff: str) -> tuple[int, int]:
-    """File headers stand only before the first hunk: later, `+++i;` is an added line."""
+    """Returns how many lines a unified diff adds and removes. After the first hunk starts, `+++i;` is no header."""
     hunks = diff[diff.find("\n@@") + 1 :] if diff.startswith(("--- ", "diff ", "Index: ")) else diff
     return count_marked(hunks.split("\n"))
 

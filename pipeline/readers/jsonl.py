@@ -213,17 +213,23 @@ def decode_part(decoder: "Decoder[T]", part: Raw | bytes | str) -> T | None:
             return None
 
 
+def type_of(record: bytes) -> str | None:
+    """Returns the `type` of a record whose shape is otherwise unknown."""
+    value = decode_part(ANY, record)
+    return kind if isinstance(value, dict) and isinstance(kind := value.get("type"), str) else None
+
+
 def canonical(part: Raw | str) -> bytes | str:
     """Returns a form that is the same for equal JSON values, whatever their key order and spacing."""
     value = decode_part(ANY, part)
     try:
-        return (
-            msgspec.json.encode(value, order="sorted")
-            if value is not None
-            else str(part if isinstance(part, str) else "")
-        )
+        if value is None:
+            return part if isinstance(part, str) else ""
+        return msgspec.json.encode(value, order="sorted")
     except RecursionError:
         return part if isinstance(part, str) else bytes(part)
 
 
+NULL = Raw(b"null")
+KEYS = Decoder(dict[str, Raw])
 ANY: "Decoder[Any]" = Decoder()

@@ -2,7 +2,7 @@
 
 import re
 
-from agent_debrief.pipeline.readers.edits import Change, count_marked
+from agent_debrief.pipeline.readers.edits import MAX_PATH, Change, count_marked
 
 _FILE = re.compile(r"(?m)^\*\*\* (Add|Update|Delete) File: ([^\r\n]*)")
 _NAMED_FILE = re.compile(
@@ -14,7 +14,7 @@ _NAMED_FILE = re.compile(
 def file_named_in(error: str) -> str | None:
     """Returns the file at which a patch failed, if its error names one. Later lines only quote the patch."""
     match = _NAMED_FILE.search(error[:2000].strip().partition("\n")[0].rstrip())
-    return match[1][:1024] if match else None
+    return match[1][:MAX_PATH] if match else None
 
 
 def requested_changes(patch: str) -> list[Change]:

@@ -13,7 +13,7 @@ _SOURCE = (
     r"|cs|fs|vb|swift|rb|erb|php|exs?|h?eex|erl|hs|mli?|lua|p[lm]|r|jl|dart|zig|nim|sol|sql|(?:ba|z)?sh|ps1|proto"
     r"|html?|s?css|less|tf)$"
 )
-_DOCS = r"\.(?:mdx?|rst|adoc)$|(?:^|/)(?:docs?/|(?:readme|license|changelog|notes?)(?:\.txt)?$)"
+_DOCS = r"(?:^|/)(?:docs?/|(?:readme|license|changelog|notes?)(?:\.txt)?$)"
 _CONFIG = (
     r"\.(?:jsonc?|ya?ml|toml|ini|cfg|conf|xml|lock|mod|sum|gradle|properties|csproj|config\.[cm]?[jt]s)$"
     r"|(?:^|/)(?:\.[^/]+|dockerfile[^/]*|makefile|justfile|gemfile|requirements[^/]*\.txt)$"

@@ -7,17 +7,13 @@ from functools import cache
 from importlib import import_module
 from itertools import islice
 
-from msgspec import Raw
-from msgspec.json import Decoder
-
 from agent_debrief.pipeline.readers import PACKAGES
 from agent_debrief.pipeline.readers.documents import BROKEN, Document, opened
-from agent_debrief.pipeline.readers.jsonl import ANY, DAMAGED_END, DECODE_ERRORS, Lines, decode_part
+from agent_debrief.pipeline.readers.jsonl import ANY, DAMAGED_END, DECODE_ERRORS, KEYS, Lines, decode_part
 from agent_debrief.pipeline.readers.runtime import Runtime
 from agent_debrief.pipeline.readers.sources import Source, UnreadableError
 
 _SNIFFED_RECORDS = 200
-_KEYS = Decoder(dict[str, Raw])
 _PRETTY_PRINTED = "a pretty-printed transcript; save it with one record per line, as `jq -c` does"
 _NOT_JSON = "not a transcript of a known runtime, as it holds no JSON record"
 # By the bytes that stand at an offset.
@@ -64,7 +60,7 @@ def reader_for(source: Source) -> Runtime | None:
 
 
 def _first_records(file: Lines) -> Iterator[dict[str, object]]:
-    for _, fields in islice(file.records(_KEYS), _SNIFFED_RECORDS):
+    for _, fields in islice(file.records(KEYS), _SNIFFED_RECORDS):
         if isinstance(fields, dict):
             yield {**fields, "type": decode_part(ANY, fields.get("type", b"null"))}
 

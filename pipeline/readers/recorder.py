@@ -25,6 +25,7 @@ from agent_debrief.pipeline.shell.redaction import redact
 from agent_debrief.pipeline.shell.verdicts import Run, git_steps_of, run_of
 
 _NO_RUN, _NO_CAUSE = (None, None, None, None, ()), (None, None, None, False)
+MAX_OUTPUT = 1_000_000  # Of a call that prints in parts, so much is kept of the earlier ones.
 _NAME = re.compile(r"[\w.:/@\[\]-]{1,128}")
 
 
@@ -62,7 +63,7 @@ class Recorder:
         self._permission: tuple[int, str] | None = None
         self._clock = 0
         self._commands: dict[int, str | None] = {}  # By action: None until it repeats.
-        self._quiet: set[int] = set()
+        self._read_only_actions: set[int] = set()
         self._remote: str | None = None
         self._pull_requests: dict[str, None] = {}
         self._event_ids: set[str] = set()
@@ -168,9 +169,9 @@ class Recorder:
         action = call.action = hash((command.wording, None if text.startswith("cd ") else directory or self.cwd))
         if action not in self._commands:
             self._commands[action] = None
-        elif self._commands[action] is None and action not in self._quiet:
+        elif self._commands[action] is None and action not in self._read_only_actions:
             if effects.changes_nothing(command.steps):
-                self._quiet.add(action)
+                self._read_only_actions.add(action)
             elif self.settings.keep_commands:
                 self._commands[action] = redact(text)
         return command
@@ -187,7 +188,7 @@ class Recorder:
             call.commits = git_work.commits_made(command.steps, output, exit_code) or None
         if "create" in command.text:
             self._pull_requests.update(dict.fromkeys(git_work.pull_requests_opened(command.steps, output)))
-        if call.action not in self._quiet:
+        if call.action not in self._read_only_actions:
             self._outputs.add(id(call), output)
         if call.status in ("ok", "failed") and call.changed is None:
             # In a line that failed, the steps before the last have most likely run.
@@ -278,7 +279,7 @@ class Recorder:
         numbers: dict[int, int] = {}
         last_outputs: dict[int, int | None] = {}
         for call in self.calls:
-            if (action := call.action) is None or attempts[action] < 2 or action in self._quiet:
+            if (action := call.action) is None or attempts[action] < 2 or action in self._read_only_actions:
                 call.action = None
             else:
                 call.action = numbers.setdefault(action, len(numbers) + 1)

@@ -52,7 +52,7 @@ class Source(NamedTuple):
 class Locator(NamedTuple):
     """How a runtime finds its sources. Each runtime's package has one, named `LOCATOR`."""
 
-    default_roots: Callable[[], list[Path]]
+    default_roots: Callable[[], list[Path]] = list  # A format may have no folder of its own.
     file_names: str = JSON_LINES  # A pattern for the whole name of a file that may be the runtime's.
     # Given such a file, returns the sources in it, each with its runtime; none if the file is another program's.
     sources_in: Callable[[Source], Iterable[Source]] | None = None

@@ -15,7 +15,10 @@ _LONGEST_QUICK_COMMAND_MS = 20_000
 
 
 class Timesheet:
-    """The times are kept on the latest request, so that they count once however many files hold it."""
+    """Gives each gap to the model, a tool or the person.
+
+    The times are kept on the latest request, so that they count once however many files hold it.
+    """
 
     def __init__(self, requests: list[Request]) -> None:
         # Whether the permission mode may make a file tool, or a command, wait for the person.

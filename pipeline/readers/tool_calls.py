@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from agent_debrief.pipeline.readers.edits import Change, count_lines, count_replacement
+from agent_debrief.pipeline.readers.edits import MAX_PATH, Change, count_lines, count_replacement
 from agent_debrief.pipeline.readers.patches import file_named_in, requested_changes
-from agent_debrief.pipeline.readers.recorder import Recorder, name_or, size_of
-from agent_debrief.pipeline.readers.tools import category_of_unknown_tool
+from agent_debrief.pipeline.readers.recorder import MAX_OUTPUT, Recorder, name_or, size_of
+from agent_debrief.pipeline.readers.unknown_tools import category_of_unknown_tool
 from agent_debrief.pipeline.schema import Call, Category, Refuser, Status
 from agent_debrief.pipeline.shell.classify import Command
 
@@ -27,7 +27,6 @@ _SPELLINGS = {
     "process": ("pid", "shellId", "sessionId"),
 }
 _COMMENTS = {"description", "instruction", "security_risk"}  # Attempts at one action may differ in these.
-_MAX_OUTPUT = 1_000_000
 
 
 class Toolset(NamedTuple):
@@ -124,7 +123,7 @@ class ToolCalls:
             recorder.set_action(call, tool, msgspec.json.encode(arguments, order="sorted"))
         if category == "edit":
             patched = requested_changes(started.argument("patch") or "")
-            call.target = (patched[0].path if patched else started.argument("path") or "")[:1024] or None
+            call.target = (patched[0].path if patched else started.argument("path") or "")[:MAX_PATH] or None
         return started
 
     def finish(self, started: Started, result: Result, at: int | None) -> None:
@@ -152,7 +151,7 @@ class ToolCalls:
     def _take_output(self, started: Started, result: Result) -> None:
         if result.process:
             self._running[result.process] = started
-        started.output = f"{started.output[-_MAX_OUTPUT:]}\n{result.output}" if started.output else result.output
+        started.output = f"{started.output[-MAX_OUTPUT:]}\n{result.output}" if started.output else result.output
         if started.command:
             self._recorder.finish_command(started.call, started.command, started.output, result.exit_code)
 

@@ -153,7 +153,7 @@ class Review(RatedCard, kw_only=True):
         return cls(**fields, measurements=measurements, recorded_at=recorded_at or datetime.now(UTC))
 
     def unlinked(self) -> Self:
-        """Without a trace of its session, whose id may also be part of the review's."""
+        """Returns a copy without its session, under a new id if the old one names the session."""
         review_id = self.review_id
         if self.session_id and self.session_id in review_id:
             review_id = f"unlinked-{os.urandom(8).hex()}"
@@ -161,14 +161,14 @@ class Review(RatedCard, kw_only=True):
 
 
 def known(value: T) -> T | str | None:
-    """None for a blank text, and for the word that stands for one."""
+    """Returns the value, stripped; None if it is blank or says that it is unknown."""
     if not isinstance(value, str):
         return value
     return None if value.strip().lower() in ("", "unknown") else value.strip()
 
 
 def parse(given: object, record: type[T]) -> T:
-    """Strict: no unknown field, and no boolean or text where a number belongs."""
+    """Validates a value as a record. Raises for an unknown field or a wrong type."""
     try:
         parsed = msgspec.convert(given, record)
         msgspec.json.encode(parsed)

@@ -1,4 +1,4 @@
-"""The saved reviews. Every method is one transaction, so any number of processes may share a ledger."""
+"""The saved reviews. Any number of processes may share a ledger."""
 
 import json
 import sqlite3
@@ -28,7 +28,7 @@ class Ledger:
         self._store = store
 
     def reviews(self) -> list[Review]:
-        """Newest first."""
+        """Returns all reviews, newest first."""
         with transaction(self._store) as ledger:
             return _select(ledger)
 
@@ -37,14 +37,14 @@ class Ledger:
             return next(iter(_select(ledger, "review_id = ?", review_id)), None)
 
     def save(self, review: Review, token: str | None = None) -> Saved:
-        """Consumes every link to the review. Given a token, saves only if that link is still live."""
+        """Saves the review and ends its links. Given a token, saves only if that link is still live."""
         with transaction(self._store, "create") as ledger:
             if token is not None:
                 links.behind(ledger, token)
             return _insert(ledger, review)
 
     def save_all(self, reviews: Iterable[Review]) -> int:
-        """All or none. Returns how many were new."""
+        """Saves all the reviews or none. Returns how many were new."""
         with transaction(self._store, "create") as ledger:
             return sum(_insert(ledger, review).status == "recorded" for review in reviews)
 
@@ -72,12 +72,12 @@ class Ledger:
 
     def closed_sessions(self, *, unrated: bool = False) -> set[str]:
         """Returns the sessions that were reviewed or skipped; with `unrated`, only those that have no review now."""
-        sql = "SELECT session_id FROM closed_sessions" + " EXCEPT SELECT session_id FROM reviews" * unrated
+        sql = "SELECT session_id FROM closed_sessions" + (" EXCEPT SELECT session_id FROM reviews" if unrated else "")
         with transaction(self._store) as ledger:
             return {session_id for [session_id] in ledger.execute(sql)}
 
     def delete(self, review_ids: Iterable[str]) -> int:
-        """All or none. Their sessions wait for a review again."""
+        """Deletes all these reviews or none. Their sessions wait for a review again."""
         review_ids = list(dict.fromkeys(review_ids))
         with transaction(self._store, "change") as ledger:
             saved = {review.review_id: review for review in _select(ledger)}
@@ -98,11 +98,8 @@ class Ledger:
         with transaction(self._store) as ledger:
             return _select(ledger, _OF_SESSIONS, json.dumps(list(session_ids)))
 
-    def linked_to(self, session_ids: Iterable[str]) -> list[str]:
-        return [review.review_id for review in self.of_sessions(session_ids)]
-
     def forget_sessions(self, session_ids: Iterable[str], *, delete_reviews: bool) -> None:
-        """A review that is kept holds only what the person and the caller said."""
+        """Removes every trace of these sessions. A review that is kept holds only what was said in it."""
         chosen = json.dumps(list(session_ids))
         with transaction(self._store, "change") as ledger:
             kept = [] if delete_reviews else _select(ledger, _OF_SESSIONS, chosen)
@@ -112,13 +109,9 @@ class Ledger:
                 _insert(ledger, review.unlinked())
 
     def health(self) -> str | None:
-        """What is wrong with the ledger, if there is one and anything is."""
+        """Returns why the ledger cannot be read, or None."""
         try:
-            with transaction(self._store) as ledger:
-                [verdict] = ledger.execute("PRAGMA integrity_check(1)").fetchone()
-                if verdict != "ok":
-                    raise sqlite3.DatabaseError(" ".join(verdict.split()))
-                _select(ledger)
+            self.reviews()
         except DebriefError as error:
             return str(error)
         return None

@@ -71,7 +71,8 @@ class Links:
 
     def ports(self) -> set[int]:
         """Returns the ports that unexpired links use."""
-        with transaction(self._store) as ledger:
+        # Servers ask several times a second, and no review is read.
+        with transaction(self._store, verifies=False) as ledger:
             rows = ledger.execute("SELECT port FROM links JOIN cards USING (review_id) WHERE expires_at > ?", [time()])
             return {port for [port] in rows}
 

@@ -41,7 +41,9 @@ _DAMAGE_CODES = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_E
 
 
 @contextmanager
-def transaction(store: Store, mode: Literal["read", "change", "create"] = "read") -> Iterator[sqlite3.Connection]:
+def transaction(
+    store: Store, mode: Literal["read", "change", "create"] = "read", *, verifies: bool = True
+) -> Iterator[sqlite3.Connection]:
     """Commits if the block ends well. Only `create` makes a ledger: to the others, a missing one looks empty."""
     path, held_reviews = store.ledger_path, store.ledger_mark_path.exists()
     if mode == "create" and not held_reviews and not path.exists():
@@ -52,7 +54,8 @@ def transaction(store: Store, mode: Literal["read", "change", "create"] = "read"
         # A file without a byte is a ledger that another process is just making.
         with _begun(sqlite_address(path, "mode=rw") if path.exists() else ":memory:", mode) as connection:
             if _has_schema(connection, store):
-                _verify(connection, store)
+                if verifies:
+                    _verify(connection, store)
                 yield connection
             elif held_reviews:
                 raise _damaged(store, "it is empty" if path.exists() else "it is missing")

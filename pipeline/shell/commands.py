@@ -3,11 +3,11 @@
 import re
 from functools import cache
 
-from agent_debrief.pipeline.shell.launchers import after_flags
+from agent_debrief.pipeline.shell.launchers import git_arguments
 from agent_debrief.pipeline.shell.syntax import SimpleCommand
 
 
-class Commands:
+class CommandSet:
     def __init__(self, table: dict[str, str]) -> None:
         """The keys are programs, set apart by spaces. A value matches the start of the arguments; "" fits any."""
         self.programs = {program: pattern for programs, pattern in table.items() for program in programs.split()}
@@ -18,8 +18,7 @@ class Commands:
         if not pattern:
             return pattern is not None
         if step.arguments is None:
-            start = after_flags(words, 1, "-C -c --git-dir --work-tree") if words[0] == "git" else 1
-            step.arguments = " ".join(words[start:])[:2000]
+            step.arguments = " ".join(git_arguments(words) if words[0] == "git" else words[1:])[:2000]
         return _compiled(pattern).match(step.arguments) is not None
 
 

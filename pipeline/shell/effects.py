@@ -3,13 +3,13 @@
 import re
 from itertools import pairwise
 
-from agent_debrief.pipeline.shell.commands import Commands
+from agent_debrief.pipeline.shell.commands import CommandSet
 from agent_debrief.pipeline.shell.syntax import SimpleCommand
 
 UNNAMED = ""  # Stands for files that a command writes without naming them.
 
 
-_READERS = Commands(
+_READERS = CommandSet(
     {
         "cat bat head tail less more grep egrep fgrep zgrep rg ag sed awk gawk jq yq nl tac zcat strings diff": "",
         "journalctl dmesg zless bzcat xzcat base64 col fold paste Get-Content Select-String findstr": "",
@@ -25,7 +25,7 @@ _READERS = Commands(
         "find": r".* -exec (?:cat|head|tail|grep)",
     }
 )
-_INERT = Commands(
+_INERT = CommandSet(
     {
         "true false : sleep wait echo printf date cd pushd popd pwd ls tree stat file du df wc sort uniq cut tr": "",
         "column cmp comm fd seq which type command test [ [[ basename dirname realpath readlink whoami hostname": "",
@@ -55,7 +55,7 @@ _ASKS = {"status", "list", "ls", "show", "view", "info", "describe", "logs", "ps
 _ACTS = {"run", "exec", "test", "build", "add", "create", "start", "restart", "stop", "delete", "remove", "set", "up"}
 _TAKES_NAMES = {"make", "gmake", "mkdir", "rmdir", "kill", "pkill", "source", "git", "sh", "bash", "node", "python"}
 # A bare request may be the very thing that keeps failing. Beside a sleep, it is a poll.
-_PROBES = Commands(
+_PROBES = CommandSet(
     {
         "curl": r"(?!.*(?<!\S)(?:-[XdFT]|--(?:data|request|form|json|upload))).*",
         "nc": r"-\w*z\w*",
@@ -63,13 +63,13 @@ _PROBES = Commands(
         "kill": "-0",
     }
 )
-_WRITES_OPERANDS = Commands(
+_WRITES_OPERANDS = CommandSet(
     {
         "sed gsed perl yq": r"(?:.* )?(?:-[0-7]*[a-zA-HJ-LN-Z]{0,3}i\S*|--in-place\S*)",
         "tee sponge touch truncate rm mv cp ln": r".*",
     }
 )
-_WRITES_FILES = Commands(
+_WRITES_FILES = CommandSet(
     {
         "rsync chmod chown rmdir patch apply_patch dd install ed": "",
         "black isort rustfmt swiftformat stylua pint": r"(?!.*--(?:check|diff|lint|test)).*",

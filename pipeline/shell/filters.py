@@ -2,21 +2,22 @@
 
 import re
 
-from agent_debrief.pipeline.shell.commands import Commands
+from agent_debrief.pipeline.shell.commands import CommandSet
+from agent_debrief.pipeline.shell.launchers import piped_into
 from agent_debrief.pipeline.shell.runners import GOES_ON
-from agent_debrief.pipeline.shell.syntax import SimpleCommand, pipeline_end
+from agent_debrief.pipeline.shell.syntax import SimpleCommand
 
 GREPS = (["grep"], ["egrep"], ["rg"], ["Select-String"])
 
-_GOES_ON = Commands(GOES_ON)
-_HEADS = Commands({"head": "", "Select-Object select": r"(?i:-first)"})
-_TAILS = Commands({"tail": r"(?!.*\+\d).*", "Select-Object select": r"(?i:-last)"})
+_GOES_ON = CommandSet(GOES_ON)
+_HEADS = CommandSet({"head": "", "Select-Object select": r"(?i:-first)"})
+_TAILS = CommandSet({"tail": r"(?!.*\+\d).*", "Select-Object select": r"(?i:-last)"})
 _TRIMMED_LINES = 2  # Runtimes drop the blank lines at each end of an output.
 
 
 def filters_of(steps: list[SimpleCommand], index: int) -> list[SimpleCommand]:
     """Returns the steps through which the output of the one at `index` goes."""
-    return [*steps[index + 1 : pipeline_end(steps, index) + 1], *steps[index].group_filters]
+    return [*piped_into(steps, index), *steps[index].group_filters]
 
 
 def may_hide_later_suite(steps: list[SimpleCommand], index: int, output: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from agent_debrief.pipeline.shell import effects
-from agent_debrief.pipeline.shell.launchers import after_flags
+from agent_debrief.pipeline.shell.launchers import git_arguments
 from agent_debrief.pipeline.shell.outputs import cleaned, line_pattern
 from agent_debrief.pipeline.shell.statuses import own_status
 from agent_debrief.pipeline.shell.syntax import SimpleCommand
@@ -61,7 +61,7 @@ def _hooked(steps: list[SimpleCommand], text: str) -> dict[int, str]:
     found = {}
     for index, step in enumerate(steps):
         if step.words[:1] == ["git"]:
-            name, *arguments = step.words[after_flags(step.words, 1, "-C -c --git-dir --work-tree") :] or [""]
+            name, *arguments = git_arguments(step.words) or [""]
             if name in _SKIPS_HOOKS and not any(map(_SKIPS_HOOKS[name].fullmatch, arguments)):
                 found[index] = name
     return {} if found and "=" in text and _HOOKS_OFF.search(text) else found

@@ -2,12 +2,12 @@
 
 import re
 
-from agent_debrief.pipeline.shell.commands import Commands
+from agent_debrief.pipeline.shell.commands import CommandSet
 from agent_debrief.pipeline.shell.syntax import SimpleCommand
 
-_MAY_COMMIT = Commands({"git": r"(?:commit|cherry-pick|revert)(?!.* (?:--dry-run|--help|-h)(?: |$))"})
-_COMMITS = Commands({"git": "commit"})
-_OPENS_PULL_REQUEST = Commands({"gh": "pr create", "glab": "mr create"})
+_MAY_COMMIT = CommandSet({"git": r"(?:commit|cherry-pick|revert)(?!.* (?:--dry-run|--help|-h)(?: |$))"})
+_COMMITS = CommandSet({"git": "commit"})
+_OPENS_PULL_REQUEST = CommandSet({"gh": "pr create", "glab": "mr create"})
 _COMMIT_LINE = re.compile(r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] ")
 _PULL_REQUEST = re.compile(r"https://[\w.-]+(?:/[\w.-]+){2,8}?/(?:pull|pulls|pull-requests|merge_requests)/\d{1,9}\b")
 

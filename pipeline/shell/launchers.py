@@ -96,14 +96,20 @@ def steps_of(command: str, depth: int = 0) -> list[SimpleCommand]:
             inner[-1].then = step.then if inner[-1].then == ";" else inner[-1].then
             for each in inner:
                 each.repeats |= step.repeats
-                each.group_filters += (*step.group_filters, *_piped_into(parsed, index))
+                each.group_filters += (*step.group_filters, *piped_into(parsed, index))
             steps += inner
         else:
             steps.append(step)
     return steps if len(steps) <= MAX_STEPS else [*steps[: MAX_STEPS - 1], SimpleCommand([], [], "?")]
 
 
-def _piped_into(steps: list[SimpleCommand], index: int) -> list[SimpleCommand]:
+def git_arguments(words: list[str]) -> list[str]:
+    """Returns git's subcommand and the words after it."""
+    return words[after_flags(words, 1, "-C -c --git-dir --work-tree") :]
+
+
+def piped_into(steps: list[SimpleCommand], index: int) -> list[SimpleCommand]:
+    """Returns the steps that follow the one at `index` in its pipeline."""
     return steps[index + 1 : pipeline_end(steps, index) + 1]
 
 

@@ -1,9 +1,9 @@
 """Which shell lines are over at once, so that a long wait for one was a wait for the person's approval."""
 
-from agent_debrief.pipeline.shell.commands import Commands
+from agent_debrief.pipeline.shell.commands import CommandSet
 from agent_debrief.pipeline.shell.syntax import SimpleCommand
 
-_QUICK = Commands(
+_QUICK = CommandSet(
     {
         "cd pwd ls cat head wc echo printf sed awk sort uniq cut tr jq diff mkdir touch chmod mv which test [ true": "",
         "gofmt basename dirname file stat": "",

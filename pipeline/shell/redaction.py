@@ -66,7 +66,7 @@ def redact(command: str) -> str:
 @lru_cache(maxsize=1024)
 def program_name(word: str) -> str | None:
     """The word, if it is safe to keep as a program's name."""
-    return word if _PROGRAM.fullmatch(word) and (len(word) < 11 or not KEY_SHAPE.search(word)) else None
+    return word if _PROGRAM.fullmatch(word) and not KEY_SHAPE.search(word) else None
 
 
 def _steps(command: str) -> Iterator[tuple[list[tuple[str, str]], str]]:
@@ -138,7 +138,7 @@ class _Step:
         if self._is_program(text):
             self._command = bare_name(text)
             self._names = NAMES_AFTER.get(self._command, 0)
-            return shapes.name(text) or shapes.trifle(text)
+            return shapes.name(text) or shapes.number_or_symbol(text)
         if text.startswith("-") and text.strip("-"):
             return shapes.flag(text, may_be_a_word=self._names > 0)
         return self._operand(text)
@@ -174,7 +174,7 @@ class _Step:
             or previous == "--"
             or (follows_short_flag and (self._names > ANY / 2 or previous[-1] not in "pPwaukce"))
         )
-        shown = (is_name and shapes.name(text)) or shapes.path(text) or shapes.trifle(text)
+        shown = (is_name and shapes.name(text)) or shapes.path(text) or shapes.number_or_symbol(text)
         if not (shown or follows_short_flag or self._names_secret):
             shown = text if text in NAMES_AFTER or text in _LAUNCHER_WORDS else shapes.common_words(text)
         if self._names and (f"{self._command} {text}" in NAMES_AFTER or not previous.startswith("-")):

@@ -217,7 +217,7 @@ RUNNERS = {
         broken=r"error: (?:Test failed|Type checking failed|Module not found)",
         samples=("deno test -A", "ok | 4 passed | 0 failed (9ms)", "FAILED | 3 passed | 1 failed (9ms)"),
         failures=Failures(
-            r"(.+) \.\.\. FAILED \(\d|(?:.+ \.\.\. )?+(.+) => \S+:\d+:\d+$",
+            r"(.+) \.\.\. FAILED \(\d|(?>(?:.+ \.\.\. )?)(.+) => \S+:\d+:\d+$",
             ("rounds up", "rounds up ... FAILED (2ms)", "Tax ... rounds up => ./tax_test.ts:4:11"),
             counts=r"FAILED \| \d+ passed[^|\n]*\| (\d+) failed",
         ),
@@ -289,7 +289,7 @@ RUNNERS = {
             "[ERROR] Tests run: 4, Failures: 0, Errors: 1, Skipped: 0",
         ),
         failures=Failures(
-            r"(?:\[ERROR\] )?(?:[\w$]+\.)*+(\w+)\S*(?: --)? +Time elapsed: .*<<< "
+            r"(?:\[ERROR\] )?(?>(?:[\w$]+\.)*)(\w+)\S*(?: --)? +Time elapsed: .*<<< "
             r"|\[ERROR\]   (?:Run \d+: )?[A-Z][\w$>]*\.(\w+)(?:[:(\[]|->| »)",
             (
                 "roundsUp",
@@ -410,7 +410,7 @@ RUNNERS = {
             "FAILURES!\nTests: 4, Assertions: 9, Failures: 1.",
         ),
         failures=Failures(
-            r"\d+\) (?:\w+\\)*+(\w+::\w+(?: with data set (?:#\d+|\"[^\"\n]*\"))?)|⨯ (.+)",
+            r"\d+\) (?>(?:\w+\\)*)(\w+::\w+(?: with data set (?:#\d+|\"[^\"\n]*\"))?)|⨯ (.+)",
             ("TaxTest.testRounds", "1) Tests\\Unit\\TaxTest::testRounds\nFailed asserting that false is true."),
             counts=r"Tests: \d+, Assertions: \d+(?:, Errors: (\d+))?(?:, Failures: (\d+))?",
         ),

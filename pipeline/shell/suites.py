@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from agent_debrief.pipeline.shell.commands import Commands
+from agent_debrief.pipeline.shell.commands import CommandSet
 from agent_debrief.pipeline.shell.launchers import after_flags, peel, steps_of
 from agent_debrief.pipeline.shell.runners import IDLE, RUNNERS, TASK_RUNNERS
 from agent_debrief.pipeline.shell.syntax import SimpleCommand
@@ -11,7 +11,7 @@ from agent_debrief.pipeline.shell.syntax import SimpleCommand
 ANY_RUNNER = "task"  # A task or script, behind which any runner may stand.
 IDLING = "idle"  # A runner that was asked for help, a list or benchmarks.
 
-_COMMANDS = {name: Commands(runner.commands) for name, runner in RUNNERS.items()}
+_COMMANDS = {name: CommandSet(runner.commands) for name, runner in RUNNERS.items()}
 _RUNNER_OF_PROGRAM = {program: name for name, commands in _COMMANDS.items() for program in commands.programs}
 _TEST_SCRIPTS = {
     f"{name}{suffix}"

@@ -62,7 +62,7 @@ class SimpleCommand(Struct, gc=False):
     then: str = ";"  # What joins it to the next step: ; && || | & or, where its status is dropped or altered, ?
     repeats: bool = False  # It stands in a loop.
     group_filters: "tuple[SimpleCommand, ...]" = ()  # What its loop or group is piped into, as in `(a; b) | tail`.
-    arguments: str | None = None  # As `Commands` matches them, once it has.
+    arguments: str | None = None  # As `CommandSet` matches them, once it has.
 
 
 def parse(command: str) -> list[SimpleCommand]:
@@ -140,9 +140,7 @@ def _split(command: str) -> tuple[list[SimpleCommand], bool]:
 def _step(text: str) -> SimpleCommand:
     step, pending = SimpleCommand([], []), ""
     for _, redirect, _, word in TOKEN.findall(text):
-        if word and "'" not in word and '"' not in word and "\\" not in word and not pending:
-            step.words.append(word)
-        elif word and not pending:
+        if word and not pending:
             step.words.append(unquote(word))
         elif word:
             _add_output(step, pending, unquote(word))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agent_debrief.pipeline.schema import Verdict
 from agent_debrief.pipeline.shell import effects, filters
 from agent_debrief.pipeline.shell.classify import Command
-from agent_debrief.pipeline.shell.commands import Commands
+from agent_debrief.pipeline.shell.commands import CommandSet
 from agent_debrief.pipeline.shell.failures import failures_in
 from agent_debrief.pipeline.shell.git_hooks import runs_only_git, steps_shown
 from agent_debrief.pipeline.shell.outputs import ALL_RUNNERS, cleaned, line_pattern, lines_of
@@ -17,8 +17,8 @@ from agent_debrief.pipeline.shell.syntax import SimpleCommand
 
 _PIECEWISE = tuple(name for name, runner in RUNNERS.items() if runner.piecewise)
 _CHORE = re.compile(r"\b(?:lint|fmt|format|type-?check|check-types|docs|vet|clippy|build|clean|down)\b")
-_STASHES = Commands({"git": r"(?!.* (?:--keep-index|-k)\b)stash(?: (?:push|save|-\S*)|$)"})
-_UNSTASHES = Commands({"git": r"stash (?:pop|apply)"})
+_STASHES = CommandSet({"git": r"(?!.* (?:--keep-index|-k)\b)stash(?: (?:push|save|-\S*)|$)"})
+_UNSTASHES = CommandSet({"git": r"stash (?:pop|apply)"})
 _TESTS = re.compile(r"(?i)test|e2e|spec")
 
 

@@ -38,12 +38,12 @@ _SYMBOL = re.compile(
 
 
 def name(text: str) -> str | None:
-    """For a word that stands where only a name can."""
+    """Returns the word if it is shaped like a name. Use it only where nothing else can stand."""
     return _unless_random(text) if _NAME.fullmatch(text) else None
 
 
 def path(text: str) -> str | None:
-    """A slash is not enough, since keys and passwords have them too."""
+    """Returns the word if it is shaped like a path. A slash is not enough, since keys and passwords have them too."""
     if not (found := _PATH.fullmatch(text)):
         return None
     file = found["file"]
@@ -58,7 +58,7 @@ def path(text: str) -> str | None:
 
 
 def address(text: str) -> str | None:
-    """Of a URL, the host stays, and the parts of its path that are plain words."""
+    """Returns a URL with only its host, its port and the plain words of its path."""
     if not (found := _ADDRESS.fullmatch(text)):
         return None
     parts = found.groupdict("")
@@ -75,8 +75,8 @@ def flag(text: str, may_be_a_word: bool) -> str | None:
     return text[:2] + HIDDEN if text[1:2].isalpha() else None
 
 
-def trifle(text: str) -> str | None:
-    """For what is too short to be a secret, and for the name of a variable."""
+def number_or_symbol(text: str) -> str | None:
+    """Returns the word if it is a small number, a symbol or a variable's name."""
     return without_random_parts(text) if _SMALL_NUMBER.fullmatch(text) or _SYMBOL.fullmatch(text) else None
 
 

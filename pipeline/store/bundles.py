@@ -112,12 +112,12 @@ def import_bundles(
     store: Store,
     settings: Settings,
     folders: Sequence[Path],
-    on_busy: Callable[[], None] | None = None,
-    on_stricter_rules: Callable[[], None] = lambda: None,
-    megabytes: int = MEGABYTES,
+    on_busy: Callable[[], None] | None,
+    on_stricter_rules: Callable[[], None],
+    megabytes: int,
 ) -> ImportResult:
     """Merges the bundles into the store: all of them, or none if one cannot be read."""
-    bundles = [read_bundle(folder, megabytes) for folder in folders]
+    bundles = [_read_bundle(folder, megabytes) for folder in folders]
     with transaction(store, on_busy) as change:
         command_rules.enforce(change, settings.keep_commands, on_stricter_rules)
         originals = _originals_of_hashed_ids(lambda: chain(_stored_ids(change), *(each.tables() for each in bundles)))
@@ -176,7 +176,7 @@ def _with_ids(batch: Batch, originals: dict[str, str]) -> Batch:
     }
 
 
-def read_bundle(folder: Path, megabytes: int = MEGABYTES) -> PackedRows:
+def _read_bundle(folder: Path, megabytes: int) -> PackedRows:
     """Returns a bundle's rows, with its commands redacted by today's rules. Raises if they would pass this size."""
     if not (folder / _CONTENTS).is_file():
         raise DebriefError(f"{folder} is not a bundle: it has no {_CONTENTS}.")

@@ -25,7 +25,7 @@ def redacted_again(name: str, table: pa.Table) -> pa.Table:
 
 
 def enforce(change: Transaction, keep_commands: bool, on_stricter_rules: Callable[[], None]) -> None:
-    """Rewrites the stored commands if they were kept under other rules. Then it first calls `on_stricter_rules`."""
+    """Rewrites the stored commands if they were kept under other rules. Before that it calls `on_stricter_rules`."""
     manifest = change.manifest
     if manifest.command_rules != READER_RULES or (manifest.keeps_commands and not keep_commands):
         on_stricter_rules()

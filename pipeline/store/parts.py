@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -28,24 +27,16 @@ def read_part(store: Store, name: str, part: Part, columns: list[str] | None = N
 
 
 def read_file(store: Store, name: str, file: str, columns: list[str] | None = None) -> pa.Table:
-    with _opened(store, file, pa.BufferReader(store.read_part_file(file))) as opened:
-        table = conformed(name, opened.read(columns, use_threads=False), columns)
-        if not checksums.names_checksum(file):
-            table.validate(full=True)
-        return table
-
-
-@contextmanager
-def _opened(store: Store, file: str, source: object, dictionaries: list[str] | None = None) -> Iterator[pq.ParquetFile]:
+    content = pa.BufferReader(store.read_part_file(file))
     try:
         # A part is small and local, so Arrow's threads would cost more than they save.
-        with pq.ParquetFile(
-            source, read_dictionary=dictionaries, page_checksum_verification=True, pre_buffer=False
-        ) as opened:
-            yield opened
+        with pq.ParquetFile(content, page_checksum_verification=True, pre_buffer=False) as opened:
+            table = conformed(name, opened.read(columns, use_threads=False), columns)
+        if not checksums.names_checksum(file):
+            table.validate(full=True)
     except (OSError, ValueError, KeyError, pa.ArrowException) as error:
-        store.read_part_file(file)  # This tells a missing file, and one that may not be read.
         raise store.damaged(f"{file} cannot be read") from error
+    return table
 
 
 def write_part(store: Store, name: str, table: pa.Table) -> Part:
@@ -112,9 +103,7 @@ class StoredTable:
         def holds_any(part: Part) -> bool:
             if column == "transcript_id" and not owners.may_hold(part, wanted):
                 return False
-            with _opened(self._store, part.file, self._store.parts_path / part.file, [column]) as opened:
-                chunks = opened.read([column], use_threads=False)[column].chunks
-            return any(not wanted.isdisjoint(chunk.dictionary.to_pylist()) for chunk in chunks)
+            return not wanted.isdisjoint(read_part(self._store, self._name, part, [column])[column].to_pylist())
 
         if wanted := set(values):
             self.rewrite(without, holds_any)

@@ -10,7 +10,7 @@ _VALUE_BYTES = 8
 
 
 def in_steps(content: bytes) -> Iterator[int]:
-    """Yields sizes that add up to a little more than that. A step needs no more memory than those before it gave."""
+    """Yields sizes that add up to an upper bound, so that the caller can stop before too much is unpacked."""
     import pyarrow.compute as pc
 
     file = pq.ParquetFile(pa.BufferReader(content))

@@ -1,4 +1,4 @@
--- Which rows of failures do the calls `call_ids` of the agent `transcript_id` belong to? One row per episode.
+-- Which streaks of failures do the calls `call_ids` of the agent `transcript_id` belong to? One row per episode.
 -- Uses: steps.attempts, steps.failed_edits, steps.failed_fixes
 WITH episodes AS (
     -- A loop spans every attempt at its action, while an episode ends with the first that does not fail.

@@ -1,17 +1,7 @@
 -- Where did the money and the time of a report's sessions go? One row. `session_rows` are as in report_totals.
 -- Uses: nothing
-WITH sessions AS (
-    SELECT
-        *,
-        if(
-            coalesce(model_seconds, tool_seconds, person_seconds) IS NULL, NULL,
-            coalesce(model_seconds, 0) + coalesce(tool_seconds, 0) + coalesce(person_seconds, 0)
-        ) AS active_seconds
-    FROM session_rows
-),
-
-parts AS (
-    SELECT session_id, unnest(parts, max_depth := 2) FROM sessions
+WITH parts AS (
+    SELECT session_id, unnest(parts, max_depth := 2) FROM session_rows
 ),
 
 grouped AS (
@@ -22,7 +12,7 @@ grouped AS (
         SELECT * FROM parts UNPIVOT INCLUDE NULLS (key FOR grouping_name IN (repository, project, model))
         UNION ALL BY NAME
         SELECT 'kind' AS grouping_name, session_id, cost_is_lower_bound AS is_lower_bound, part.kind AS key, part.cost_usd
-        FROM (SELECT session_id, cost_is_lower_bound, unnest(kinds) AS part FROM sessions)
+        FROM (SELECT session_id, cost_is_lower_bound, unnest(kinds) AS part FROM session_rows)
     )
     GROUP BY grouping_name, key
 ),
@@ -38,7 +28,7 @@ briefs AS (
         session_id, repository, make_timestamptz(started_us) AS started_at, cost_usd, cost_is_lower_bound, active_seconds,
         list_sort(list_distinct(coalesce(problems, []))) AS problem_kinds,
         list_sort(list_distinct(coalesce(warnings, []))) AS warning_kinds
-    FROM sessions
+    FROM session_rows
 )
 
 SELECT
@@ -50,4 +40,4 @@ SELECT
         WHERE len(problem_kinds) + len(warning_kinds) > 0
     ) AS flagged_sessions,
     (SELECT coalesce(list(briefs ORDER BY cost_usd DESC, session_id), [])[:5] FROM briefs WHERE cost_usd > 0) AS expensive_sessions
-FROM sessions
+FROM session_rows

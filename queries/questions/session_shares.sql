@@ -31,7 +31,7 @@ charged AS (
 SELECT
     session_id, agents, tools, problems.problems, problems.warnings, coalesce(requests, 0)::BIGINT AS requests, unpriced_requests,
     input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, coalesce(lines_added + lines_removed, 0) AS lines,
-    kinds.kinds, model_seconds, tool_seconds, person_seconds
+    kinds.kinds, model_seconds, tool_seconds, person_seconds, active_seconds
 FROM steps.totals_with_findings
 JOIN agents USING (session_id)
 LEFT JOIN tools USING (session_id)

@@ -8,7 +8,7 @@ ORDER BY
     CASE getvariable('sort')
         WHEN 'cost' THEN cost_usd
         WHEN 'severity' THEN cost_usd
-        WHEN 'time' THEN model_seconds + tool_seconds + coalesce(person_seconds, 0)
+        WHEN 'time' THEN active_seconds
         WHEN 'calls' THEN tool_calls
         WHEN 'lines' THEN lines_added + lines_removed
     END DESC NULLS LAST,

@@ -27,11 +27,11 @@ delegated AS (
 
 requests AS (
     SELECT
-        session_id, whole_input, list_price_usd, cache_read_tokens, cache_read_rate, line_number,
+        session_id, whole_input, is_long, list_price_usd, cache_read_tokens, cache_read_rate, line_number,
         ntile(20) OVER in_order AS part,
         first(whole_input) OVER in_order AS first_context
     FROM steps.own_requests SEMI JOIN (SELECT * FROM agents WHERE is_main) USING (transcript_id)
-    WHERE whole_input > 0 AND is_aside IS NOT TRUE
+    WHERE has_context
     WINDOW in_order AS (PARTITION BY transcript_id ORDER BY line_number)
 ),
 
@@ -41,8 +41,8 @@ contexts AS (
         count(*) AS requests,
         avg(whole_input)::BIGINT AS mean_context_tokens,
         round(sum(least(first_context, cache_read_tokens) * cache_read_rate), 9) AS opening_usd,
-        count(*) FILTER (whole_input > 200000) AS long_requests,
-        round(sum(list_price_usd) FILTER (whole_input > 200000), 9) AS long_requests_usd
+        count(*) FILTER (is_long) AS long_requests,
+        round(sum(list_price_usd) FILTER (is_long), 9) AS long_requests_usd
     FROM requests
     GROUP BY session_id
 ),

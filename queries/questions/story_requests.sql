@@ -6,7 +6,7 @@ SELECT
     parent_id IS NULL AS is_main,
     request.requested_at,
     whole_input AS context_tokens,
-    coalesce(reported_usd, list_price_usd) AS cost_usd,
+    request_usd AS cost_usd,
     if(reason IS NULL, NULL, {
         path: coalesce(file_path, agent.path), line_number: request.line_number - coalesce(lines_before, 0),
         reason: reason, tokens: miss.tokens, cost_usd: miss.cost_usd, pause_seconds: pause_seconds

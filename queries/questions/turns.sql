@@ -8,14 +8,14 @@ WITH prompts AS (
 
 work AS (
     SELECT
-        transcript_id, line_number, requested_at AS happened_at, coalesce(reported_usd, list_price_usd) AS cost_usd,
+        transcript_id, line_number, requested_at AS happened_at, request_usd AS cost_usd,
         if(transcript_id = session_id, model_ms + tool_ms, NULL) AS agent_ms, branch
     FROM steps.own_requests
     WHERE session_id = getvariable('told')
     UNION ALL BY NAME
     SELECT
         transcript_id, line_number, ordered_at AS happened_at, 1 AS calls,
-        (status = 'failed' OR test_outcome IS NOT DISTINCT FROM 'failed')::INTEGER AS failures, lines_added + lines_removed AS lines
+        has_failed::INTEGER AS failures, lines_added + lines_removed AS lines
     FROM steps.own_calls
     WHERE session_id = getvariable('told')
 ),

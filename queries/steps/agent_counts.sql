@@ -12,7 +12,7 @@
 --   problems       its findings that are problems
 --   notes          its findings that are notes
 --   warnings       its findings that are warnings
--- Uses: steps.totals_with_findings, transcripts
+-- Uses: steps.totals_with_findings
 SELECT
     session_id,
     role = 'main' AS is_main,
@@ -31,5 +31,5 @@ SELECT
     problems,
     notes,
     warnings
-FROM transcripts
-JOIN (SELECT transcript_id, problem_loops, problems, notes, warnings FROM steps.totals_with_findings WHERE NOT is_session) USING (transcript_id)
+FROM steps.totals_with_findings
+WHERE NOT is_session

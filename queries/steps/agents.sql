@@ -1,5 +1,6 @@
 -- Every stored transcript with its session and its rank. A copied row belongs to the transcript that ranks first.
 --   ...         the columns of `stored.transcripts`
+--   is_detailed  false if it was read under the first reader rules, which recorded no causes, events or times
 --   session_id  its topmost ancestor
 --   rank        1 for the transcript that began first
 -- Uses: stored.transcripts
@@ -19,6 +20,7 @@ roots AS (
 
 SELECT
     agent.*,
+    agent.rules > 1 AS is_detailed,
     roots.session_id,
     -- A subagent that repeats its parent's records, timestamps and all, still comes after the parent.
     row_number() OVER (

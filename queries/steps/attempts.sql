@@ -1,6 +1,5 @@
 -- The calls that belong to a loop. A run is `loop_threshold` consecutive attempts at one action, within the window.
 --   ...              some columns of `steps.own_calls`
---   has_failed       whether its status or its test verdict is failed
 --   attempt          counts the attempts at the action from 1
 --   other_changes    edits and human turns so far, without those of the action itself
 --   failures_so_far  failed attempts up to and including this one
@@ -14,9 +13,8 @@
 -- Uses: steps.own_calls, steps.own_prompts
 WITH repeated AS (
     SELECT
-        session_id, transcript_id, action, call_id, tool, category, command, target, line_number, called_at, ordered_at,
-        changed, status, same_output,
-        status = 'failed' OR test_outcome IS NOT DISTINCT FROM 'failed' AS has_failed
+        session_id, transcript_id, action, call_id, origin, tool, category, command, target, line_number, called_at, ordered_at,
+        changed, status, same_output, has_failed
     FROM steps.own_calls
     WHERE action IS NOT NULL
     QUALIFY count(*) OVER (PARTITION BY transcript_id, action) >= getvariable('loop_threshold')

@@ -20,7 +20,7 @@ WITH followed AS (
         lag(if(cache_write_tokens > 0, cache_write_1h_tokens > 0, NULL) IGNORE NULLS) OVER in_order AS is_kept_an_hour,
         least(whole_input, coalesce(lag(whole_input) OVER in_order, 0)) - cache_read_tokens AS tokens
     FROM steps.own_requests
-    WHERE whole_input > 0 AND is_aside IS NOT TRUE
+    WHERE has_context
     WINDOW in_order AS (PARTITION BY agent_number ORDER BY line_number, request_id)
     QUALIFY tokens > 10000 AND 5 * tokens > lag(whole_input) OVER in_order
 )
@@ -31,7 +31,7 @@ SELECT
     greatest(
         least(tokens, cache_write_tokens) * cache_write_usd / greatest(cache_write_tokens, 1)
             + greatest(tokens - cache_write_tokens, 0) * input_rate - tokens * cache_read_rate,
-        0 * input_rate
+        0 * input_rate  -- Null without a price, as `greatest` would pass over the null above.
     ) AS cost_usd,
     CASE
         WHEN has_other_model THEN 'model_changed'
@@ -39,8 +39,8 @@ SELECT
         ELSE 'prefix_changed'
     END AS reason
 FROM followed
--- The first reader rules recorded no compactions, which would pass for misses.
-JOIN steps.scoped_transcripts AS agent ON agent.rank = agent_number AND agent.rules > 1
+-- Compactions that were not recorded would pass for misses.
+JOIN steps.scoped_transcripts AS agent ON agent.rank = agent_number AND is_detailed
 ANTI JOIN stored.events
     ON events.transcript_id = agent.transcript_id AND events.kind IN ('compaction', 'clearing')
     AND events.line_number BETWEEN previous_line AND followed.line_number

@@ -20,7 +20,7 @@ WITH runs AS (
         ) AS ends_streak
     FROM steps.test_events
     -- The first reader rules could not tell progress, or a run that never started.
-    SEMI JOIN (SELECT transcript_id FROM steps.scoped_transcripts WHERE rules > 1) USING (transcript_id)
+    SEMI JOIN (SELECT transcript_id FROM steps.scoped_transcripts WHERE is_detailed) USING (transcript_id)
     WHERE test_outcome = 'passed' OR (test_outcome = 'failed' AND tests_started IS NOT FALSE)
 ),
 

@@ -22,7 +22,7 @@ WITH calls AS MATERIALIZED (
 requests AS (
     SELECT
         agent_number, line_number AS request_line, min(requested_at) AS requested_at,
-        sum(coalesce(reported_usd, list_price_usd)) AS usd
+        sum(request_usd) AS usd
     FROM steps.own_requests
     SEMI JOIN calls USING (agent_number)
     GROUP BY agent_number, line_number

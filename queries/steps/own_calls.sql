@@ -2,6 +2,7 @@
 --   session_id     the session
 --   agent_number   stands for its transcript, since numbers sort several times faster than text
 --   ...            the columns of `stored.calls`
+--   has_failed     whether its status or its test verdict is failed
 --   changed_kinds  the kinds of file that it changed, without those that no test depends on
 -- Uses: steps.completed_calls, steps.duplicate_rows, steps.scoped_transcripts, stored.calls
 WITH calls AS (
@@ -19,6 +20,7 @@ SELECT
     scoped_transcripts.session_id,
     scoped_transcripts.rank AS agent_number,
     calls.*,
+    status = 'failed' OR test_outcome IS NOT DISTINCT FROM 'failed' AS has_failed,
     -- Notes, logs and temporary files cannot turn a test red or green.
     list_filter(string_split(changed, ','), lambda kind: kind NOT IN ('docs', 'scratch')) AS changed_kinds
 FROM calls

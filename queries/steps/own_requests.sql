@@ -4,6 +4,8 @@
 --   ...             the columns of `stored.requests`
 --   whole_input     its context: input, cache reads and cache writes
 --   utc_day         the day whose prices apply
+--   has_context     whether it has the agent's context: it has input, and is no side task or total
+--   is_long         whether its context is over 200,000 tokens
 --   has_tokens      whether it records any token
 --   factor          what turns a listed rate into dollars a token, in its region
 --   input_rate      dollars for a token of uncached input
@@ -13,6 +15,7 @@
 --   cache_write_usd  that of its cache writes
 --   output_usd      that of its output
 --   list_price_usd  null if it has no tokens, or its model, tier or region no price
+--   request_usd     the runtime's figure for it, or else that price
 -- Uses: steps.completed_requests, steps.duplicate_rows, steps.scoped_transcripts, stored.own_prices, stored.rates,
 --   stored.requests
 WITH requests AS (
@@ -40,6 +43,8 @@ counted AS (
 
 SELECT
     counted.*,
+    whole_input > 0 AND is_aside IS NOT TRUE AS has_context,
+    whole_input > 200000 AS is_long,
     whole_input + output_tokens > 0 AS has_tokens,
     if(is_regional AND own.model IS NULL, list.regional_factor, 1) / 1e6 AS factor,
     factor * coalesce(own.input, list.input) AS input_rate,
@@ -53,12 +58,13 @@ SELECT
     factor * output_tokens * coalesce(own.output, list.output) AS output_usd,
     CASE WHEN has_tokens THEN
         round(input_usd + cache_read_usd + cache_write_usd + output_usd + web_searches * coalesce(list.web_search, 0), 12)
-    END AS list_price_usd
+    END AS list_price_usd,
+    coalesce(reported_usd, list_price_usd) AS request_usd
 FROM counted
 LEFT JOIN stored.own_prices AS own USING (model)
 LEFT JOIN stored.rates AS list
     ON list.model = counted.model AND list.speed = counted.speed
-    AND coalesce(utc_day, list.last_day) BETWEEN list.first_day AND list.last_day
-    AND (utc_day IS NOT NULL OR list.last_day > DATE '9000-01-01')
+    -- A request without a date takes the latest price.
+    AND coalesce(utc_day, DATE '9000-01-02') BETWEEN list.first_day AND list.last_day
     -- A whole run's total is no long context.
     AND if(is_total, 0, whole_input) > list.above_tokens AND if(is_total, 0, whole_input) <= list.up_to_tokens

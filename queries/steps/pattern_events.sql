@@ -27,14 +27,14 @@ contexts AS (
         transcript_id,
         min(own_requests.session_id) AS session_id,
         sum(least(tokens, cache_read_tokens) * cache_read_rate) AS opening_usd,
-        count(*) FILTER (whole_input > 200000) AS long_requests,
-        sum(list_price_usd) FILTER (whole_input > 200000) AS long_usd,
-        min(own_requests.line_number) FILTER (whole_input > 200000) AS long_line,
-        min(requested_at) FILTER (whole_input > 200000) AS long_at,
+        count(*) FILTER (is_long) AS long_requests,
+        sum(list_price_usd) FILTER (is_long) AS long_usd,
+        min(own_requests.line_number) FILTER (is_long) AS long_line,
+        min(requested_at) FILTER (is_long) AS long_at,
         max(whole_input) AS peak
     FROM steps.own_requests
     LEFT JOIN large_openings USING (transcript_id)
-    WHERE is_aside IS NOT TRUE AND (tokens IS NOT NULL OR whole_input > 200000)
+    WHERE is_aside IS NOT TRUE AND (tokens IS NOT NULL OR is_long)
     GROUP BY transcript_id
 ),
 

@@ -16,8 +16,7 @@ WITH sessions AS (
         min(started_at) AS started_at, max(ended_at) AS ended_at
     FROM steps.scoped_transcripts
     GROUP BY session_id
-    -- The first reader rules recorded no causes.
-    HAVING min(rules) > 1
+    HAVING bool_and(is_detailed)
 ),
 
 hits AS (

@@ -43,17 +43,17 @@ WITH seen AS (
         sum(cache_read_tokens) AS cache_read_tokens,
         sum(cache_write_tokens) AS cache_write_tokens,
         sum(list_price_usd) AS list_price_usd,
-        sum(coalesce(reported_usd, list_price_usd)) AS cost_usd,
+        sum(request_usd) AS cost_usd,
         sum(reported_usd) FILTER (stretch IS NULL) AS runtime_usd,
         bool_or(stretch IS NOT NULL OR reported_usd IS NOT NULL) AS is_from_runtime,
         bool_or(stretch IS NULL AND reported_usd IS NULL AND list_price_usd IS NOT NULL) AS is_priced,
-        count(*) FILTER (stretch IS NULL AND has_tokens AND coalesce(reported_usd, list_price_usd) IS NULL) AS unpriced_requests,
+        count(*) FILTER (stretch IS NULL AND has_tokens AND request_usd IS NULL) AS unpriced_requests,
         unpriced_requests > 0 OR count(*) FILTER (stretch IS NULL AND reported_usd IS NULL AND NOT is_output_final) > 0
             AS is_lower_bound,
         sum(COLUMNS('^(input|cache_write|cache_read|output)_usd$|^(model|tool|person)_ms$')),
-        min(requests.line_number) FILTER (whole_input > 0 AND is_aside IS NULL) AS first_line,
-        arg_min(whole_input, requests.line_number) FILTER (whole_input > 0 AND is_aside IS NULL) AS first_context,
-        max(whole_input) FILTER (whole_input > 0 AND is_aside IS NULL) AS peak_context
+        min(requests.line_number) FILTER (has_context) AS first_line,
+        arg_min(whole_input, requests.line_number) FILTER (has_context) AS first_context,
+        max(whole_input) FILTER (has_context) AS peak_context
     FROM steps.own_requests AS requests
     LEFT JOIN steps.rollups
         ON rollups.session_id = requests.session_id

@@ -5,7 +5,7 @@
 -- Uses: steps.spend
 WITH split AS (
     SELECT
-        session_id, transcript_id, model, branch, charged_at, is_beyond, is_lower_bound, kind,
+        session_id, transcript_id, charged_at, is_lower_bound, kind,
         if(kind = 'output', requests, 0) AS requests,
         if(kind = 'output', unpriced_requests, 0) AS unpriced_requests,
         if(kind = 'uncached input', input_tokens, 0) AS input_tokens,

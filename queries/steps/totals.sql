@@ -84,16 +84,15 @@ summed AS (
         sum(model_ms) FILTER (parent_id IS NULL OR NOT is_whole) / 1000 AS model_seconds,
         sum(tool_ms) FILTER (parent_id IS NULL OR NOT is_whole) / 1000 AS tool_seconds,
         sum(person_ms) FILTER (parent_id IS NULL) / 1000 AS person_seconds,
-        -- The first reader rules recorded none of what follows.
-        if(min(rules) > 1, coalesce(sum(scratch_lines), 0), NULL)::BIGINT AS scratch_lines,
-        if(min(rules) > 1, coalesce(sum(friction_calls), 0), NULL)::BIGINT AS friction_calls,
-        if(min(rules) > 1, coalesce(sum(compactions), 0), NULL)::BIGINT AS compactions,
-        if(min(rules) > 1, coalesce(sum(interruptions), 0), NULL)::BIGINT AS interruptions,
-        if(min(rules) > 1, coalesce(sum(commits), 0), NULL)::BIGINT AS commits,
-        if(min(rules) > 1, list_sort(list_distinct(flatten(list(string_split(pull_requests, ' '))))), NULL) AS pull_requests,
+        if(bool_and(is_detailed), coalesce(sum(scratch_lines), 0), NULL)::BIGINT AS scratch_lines,
+        if(bool_and(is_detailed), coalesce(sum(friction_calls), 0), NULL)::BIGINT AS friction_calls,
+        if(bool_and(is_detailed), coalesce(sum(compactions), 0), NULL)::BIGINT AS compactions,
+        if(bool_and(is_detailed), coalesce(sum(interruptions), 0), NULL)::BIGINT AS interruptions,
+        if(bool_and(is_detailed), coalesce(sum(commits), 0), NULL)::BIGINT AS commits,
+        if(bool_and(is_detailed), list_sort(list_distinct(flatten(list(string_split(pull_requests, ' '))))), NULL) AS pull_requests,
         CASE
             WHEN bool_or(is_lower_bound OR (contains(unrecorded, 'input') AND is_from_runtime IS NOT TRUE) OR (is_whole AND session_id IN (SELECT * FROM steps.missing_agents))) THEN true
-            WHEN min(rules) > 1 THEN false
+            WHEN bool_and(is_detailed) THEN false
         END AS cost_is_lower_bound
     FROM steps.scoped_transcripts
     LEFT JOIN calls USING (transcript_id)
@@ -117,6 +116,7 @@ SELECT
         if(lacks_input, NULL, cache_write_tokens) AS cache_write_tokens
     ),
     failed_calls / nullif(finished_calls, 0) AS failure_rate,
+    model_seconds + tool_seconds + coalesce(person_seconds, 0) AS active_seconds,
     CASE
         WHEN cost_usd IS NULL THEN NULL
         WHEN unpriced_requests > 0 THEN 'partial'

@@ -22,9 +22,9 @@ SELECT
     request.session_id, transcript_id, request_id, request.requested_at, model, speed,
     input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cache_write_1h_tokens, list_price_usd,
     branch, if(is_total OR (whole_input = 0 AND output_tokens > 0), NULL, whole_input) AS context_tokens,
-    coalesce(miss.tokens, if(rules > 1, 0, NULL)) AS cache_miss_tokens,
+    coalesce(miss.tokens, if(is_detailed, 0, NULL)) AS cache_miss_tokens,
     if(cache_miss_tokens = 0, 0, round(miss.cost_usd, 12)) AS cache_miss_usd, miss.reason AS cache_miss_reason,
     coalesce(is_total, false) AS is_total
 FROM steps.own_requests AS request
-JOIN (SELECT transcript_id, rules FROM steps.scoped_transcripts) USING (transcript_id)
+JOIN (SELECT transcript_id, is_detailed FROM steps.scoped_transcripts) USING (transcript_id)
 LEFT JOIN steps.cache_misses AS miss USING (transcript_id, request_id, origin)

@@ -48,6 +48,7 @@
 --   person_seconds      its time that ended in a prompt, an answer, a refusal or an approval
 --   reward              what an eval's verifier gave the trial; null for any other session
 --   unrecorded          which of `calls`, `input`, `lines`, `output` and `time` its file does not record in full
+--   active_seconds      the time of the model, the tools and the person together
 -- Uses: steps.totals
 SELECT
     session_id, runtime, runtime_version, model, project, label, path, started_at, ended_at, human_turns, subagents,
@@ -56,7 +57,7 @@ SELECT
     input_tokens, output_tokens, cache_read_tokens, cache_write_tokens,
     cost_usd, cost_source, runtime_usd, list_price_usd, cost_per_100_lines, cost_is_lower_bound, scratch_lines,
     repository, friction_calls, opening_tokens, peak_context_tokens, compactions, interruptions, commits, pull_requests,
-    model_seconds, tool_seconds, person_seconds, reward, unrecorded
+    model_seconds, tool_seconds, person_seconds, reward, unrecorded, active_seconds
 FROM steps.totals
 WHERE transcript_id IS NULL
 ORDER BY started_at, session_id

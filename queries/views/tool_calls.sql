@@ -12,7 +12,7 @@
 --   lines_removed  by this call
 --   model          the model that made it
 --   called_at      when
---   line_number    where it stands in the transcript's file
+--   line_number    where it stands in the transcript's file. If that goes on in other files, the count goes on too
 --   cause          why it failed, also where a pipe hid its exit status; null if it did not fail
 --   subject        the program, module, file, rule or skill that the cause is about
 --   scratch_lines  lines of plans, memory and temporary files, which are not in the two counts above

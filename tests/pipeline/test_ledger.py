@@ -74,7 +74,7 @@ def test_the_same_review_is_saved_once_and_a_different_one_never(ledger):
 
 def test_looking_creates_nothing(ledger, links, store):
     ledger.forget_sessions(["s"], delete_reviews=True)
-    assert (ledger.reviews(), ledger.linked_to(["s"]), ledger.health(), ledger.prune(NOON)) == ([], [], None, 0)
+    assert (ledger.reviews(), ledger.of_sessions(["s"]), ledger.health(), ledger.prune(NOON)) == ([], [], None, 0)
     assert links.ports() == set()
     assert not store.exists()
 
@@ -153,7 +153,7 @@ def test_a_forgotten_session_leaves_no_byte(ledger, links, store, delete_reviews
     ledger.save(review("session-hush-1", session_id="hush-1", measurements=measured, task="Their own words"))
     ledger.save(review("other", session_id="other"))
     links.issue(Pending(Card.of_session("hush-2"), "/logs/hush-2.jsonl"), 1)
-    assert ledger.linked_to(["hush-1", "hush-2"]) == ["session-hush-1"]
+    assert [each.review_id for each in ledger.of_sessions(["hush-1", "hush-2"])] == ["session-hush-1"]
     ledger.forget_sessions(["hush-1", "hush-2"], delete_reviews=delete_reviews)
     assert b"hush" not in everything_in(store)
     assert (b"Their own words" in everything_in(store)) is not delete_reviews

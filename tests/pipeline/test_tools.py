@@ -1,6 +1,6 @@
 import pytest
 
-from agent_debrief.pipeline.readers.tools import category_of_unknown_tool
+from agent_debrief.pipeline.readers.unknown_tools import category_of_unknown_tool
 
 
 @pytest.mark.parametrize(

@@ -35,4 +35,6 @@ def _passes_over(_folder: str, names: Collection[str]) -> list[str]:
     return list(filter(_FOLLOWER.fullmatch, names)) if "trajectory.json" in names else []
 
 
-LOCATOR = Locator(list, _NAME.pattern, _sources_in, marks=rb'"ATIF-v\d|"step_id"\s*:', passes_over=_passes_over)
+LOCATOR = Locator(
+    file_names=_NAME.pattern, sources_in=_sources_in, marks=rb'"ATIF-v\d|"step_id"\s*:', passes_over=_passes_over
+)

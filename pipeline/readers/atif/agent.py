@@ -46,7 +46,7 @@ def cost_of(metrics: Metrics) -> float | None:
 
 
 class Agent:
-    """A step has one time, so nothing tells the model's time from that of its tools."""
+    """Builds one agent's rows. A step has one time, so nothing tells the model's time from that of its tools."""
 
     def __init__(self, transcript: Transcript, info: AgentInfo, settings: Settings) -> None:
         self.transcript, self.info = transcript, info

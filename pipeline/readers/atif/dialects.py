@@ -10,14 +10,14 @@ from msgspec import Raw
 from msgspec.json import Decoder
 
 from agent_debrief.pipeline.readers.atif import other_agents
-from agent_debrief.pipeline.readers.atif.trajectory_format import NULL, Observed, ResultExtra, ToolCall
+from agent_debrief.pipeline.readers.atif.trajectory_format import Observed, ResultExtra, ToolCall
 from agent_debrief.pipeline.readers.claude_code import calls as claude_calls
 from agent_debrief.pipeline.readers.claude_code import transcript_format as claude
 from agent_debrief.pipeline.readers.codex import calls as codex_calls
 from agent_debrief.pipeline.readers.codex.rollout_format import Payload
 from agent_debrief.pipeline.readers.copilot_cli import tools as copilot
 from agent_debrief.pipeline.readers.gemini_cli import tools as gemini
-from agent_debrief.pipeline.readers.jsonl import ANY, decode_part
+from agent_debrief.pipeline.readers.jsonl import ANY, NULL, decode_part
 from agent_debrief.pipeline.readers.opencode import tools as opencode
 from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.readers.tool_calls import Result, Started, ToolCalls, Toolset

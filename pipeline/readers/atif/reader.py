@@ -79,7 +79,7 @@ def _native_id(folder: Path, runtime: str, settings: Settings) -> str | None:
 
 
 class _Trial:
-    """A step's number among all of the trial's stands for its line."""
+    """The agents of a trajectory and of the files that it names. A step's number among all stands for its line."""
 
     def __init__(self, source: Source, settings: Settings) -> None:
         self.agents: list[Agent] = []

@@ -6,9 +6,8 @@ from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
 from agent_debrief.core.times import Stamp
+from agent_debrief.pipeline.readers.jsonl import NULL
 from agent_debrief.pipeline.readers.runtime import Count, Dollars
-
-NULL = Raw(b"null")
 
 
 class CacheWrites(Struct, gc=False):

@@ -10,13 +10,14 @@ from agent_debrief.pipeline.readers.claude_code.hooks import Hooks
 from agent_debrief.pipeline.readers.claude_code.prompts import is_typed, without_reminders
 from agent_debrief.pipeline.readers.claude_code.requests import Requests
 from agent_debrief.pipeline.readers.claude_code.transcript_format import (
-    NULL,
     Attachment,
     Message,
     Origin,
     Record,
+    id_of,
     text_of,
 )
+from agent_debrief.pipeline.readers.jsonl import NULL
 from agent_debrief.pipeline.readers.recorder import Recorder, name_or
 from agent_debrief.pipeline.readers.remotes import likeliest_remote, remote_of_folder
 from agent_debrief.pipeline.schema import EventKind, Prompt, Reading, Rollup, Transcript
@@ -62,7 +63,7 @@ class Agent:
         elif message.model == "<synthetic>":  # That model's lines are the runtime's own notices.
             if kind := api_failure_in(record, message):
                 recorder.timesheet.add("model", at)
-                recorder.event(_id_of(record, line), "api_failure", line, at, kind)
+                recorder.event(id_of(record, line), "api_failure", line, at, kind)
         else:
             if self._slash_command:
                 recorder.prompts.append(self._slash_command)
@@ -84,7 +85,7 @@ class Agent:
             if _NOTICE.match(text := text_of(record.content)):
                 self.calls.add_notice(text, to_micros(record.timestamp))
         elif kind := _RESETS.get(record.subtype):
-            self.recorder.event(_id_of(record, line), kind, line, to_micros(record.timestamp))
+            self.recorder.event(id_of(record, line), kind, line, to_micros(record.timestamp))
         elif record.type == "system":
             self._hooks.add_system_record(record, line)
         elif title := record.custom_title or record.ai_title:
@@ -149,13 +150,13 @@ class Agent:
         recorder = self.recorder
         if record.is_compact_summary:  # Old versions write no other sign of a compaction.
             recorder.timesheet.add("model", at)
-            recorder.event(_id_of(record, line), "clearing", line, at)
+            recorder.event(id_of(record, line), "clearing", line, at)
         elif any(is_typed(text) or _BY_THE_PERSON.match(text) for text in map(without_reminders, texts)):
             recorder.timesheet.add(
                 "person" if not record.origin or record.origin.kind in (None, "human") else "tool", at
             )
         if self.is_main and any(text.startswith(_INTERRUPTION) for text in texts):
-            recorder.event(_id_of(record, line), "interruption", line, at)
+            recorder.event(id_of(record, line), "interruption", line, at)
 
     def _add_attachment(self, record: Record, attachment: Attachment, line: int) -> None:
         if attachment.type == "queued_command":
@@ -170,7 +171,7 @@ class Agent:
                 self.calls.add_hook_block(attachment.toolUseID or "")
 
     def _add_prompt(self, record: Record, origin: Origin | None, texts: list[str], line: int, at: int | None) -> None:
-        prompt_id = _id_of(record, line)
+        prompt_id = id_of(record, line)
         if not self.is_main or (origin and origin.kind not in (None, "human")) or prompt_id in self._prompt_ids:
             return
         if typed := list(filter(is_typed, map(without_reminders, texts))):
@@ -180,7 +181,3 @@ class Agent:
                 self._slash_command = prompt
             else:
                 self.recorder.prompts.append(prompt)
-
-
-def _id_of(record: Record, line: int) -> str:
-    return record.uuid or f"{record.session_id}:{line}"

@@ -7,7 +7,6 @@ from msgspec import Raw, Struct
 from agent_debrief.pipeline.readers.claude_code.statuses import BY_HOOK, OK, outcome_of_error
 from agent_debrief.pipeline.readers.claude_code.transcript_format import (
     INPUT,
-    NULL,
     PATCH,
     SHELL_DIFF,
     Block,
@@ -16,10 +15,10 @@ from agent_debrief.pipeline.readers.claude_code.transcript_format import (
     Record,
     text_of,
 )
-from agent_debrief.pipeline.readers.edits import Change, count_lines, count_marked, count_replacement
-from agent_debrief.pipeline.readers.jsonl import canonical, decode_part
+from agent_debrief.pipeline.readers.edits import MAX_PATH, Change, count_lines, count_marked, count_replacement
+from agent_debrief.pipeline.readers.jsonl import NULL, canonical, decode_part
 from agent_debrief.pipeline.readers.recorder import Recorder, name_or, size_of
-from agent_debrief.pipeline.readers.tools import category_of_unknown_tool
+from agent_debrief.pipeline.readers.unknown_tools import category_of_unknown_tool
 from agent_debrief.pipeline.schema import Call, Category
 from agent_debrief.pipeline.shell.classify import Command
 
@@ -99,7 +98,7 @@ class Calls:
             pending.shows_task = _task_named_in(text) if self._tasks else None
         elif category == "edit":
             given = pending.input = decode_part(INPUT, block.input) or _NO_INPUT
-            call.target = (given.file_path or given.notebook_path or "")[:1024] or None
+            call.target = (given.file_path or given.notebook_path or "")[:MAX_PATH] or None
             recorder.set_action(call, tool, given if call.target else canonical(block.input))
         elif self._tasks and (tool == "Read" or tool in _POLLS or tool in _STOPS):
             given = decode_part(INPUT, block.input) or _NO_INPUT

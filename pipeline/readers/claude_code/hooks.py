@@ -3,7 +3,14 @@
 import re
 
 from agent_debrief.core.times import to_micros
-from agent_debrief.pipeline.readers.claude_code.transcript_format import HOOK_RUNS, TEXTS, Attachment, Record, text_of
+from agent_debrief.pipeline.readers.claude_code.transcript_format import (
+    HOOK_RUNS,
+    TEXTS,
+    Attachment,
+    Record,
+    id_of,
+    text_of,
+)
 from agent_debrief.pipeline.readers.jsonl import ANY, decode_part
 from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.schema import Event
@@ -78,7 +85,7 @@ class Hooks:
             self._add(record, line, (found[1], call_id), found[3])
 
     def _add(self, record: Record, line: int, run: tuple[str, str | None], command: str) -> None:
-        event_id = record.uuid or f"{record.session_id}:{line}"
+        event_id = id_of(record, line)
         if event_id not in self._record_ids:
             self._record_ids.add(event_id)
             self._runs.add(run)

@@ -17,7 +17,7 @@ from agent_debrief.pipeline.readers.claude_code.transcript_format import (
     RECORD,
     Record,
 )
-from agent_debrief.pipeline.readers.jsonl import ANY, UNEXPECTED_SHAPE, Lines, decode_part
+from agent_debrief.pipeline.readers.jsonl import UNEXPECTED_SHAPE, Lines, type_of
 from agent_debrief.pipeline.readers.recorder import name_or
 from agent_debrief.pipeline.readers.runtime import Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source
@@ -58,8 +58,8 @@ def read(source: Source, settings: Settings) -> Contents:
     unknown: Counter[str] = Counter()
     for line, record in lines.records(RECORD):
         if not isinstance(record, Record):
-            kind = value.get("type") if isinstance(value := decode_part(ANY, record), dict) else None
-            unread = isinstance(kind, str) and kind not in READ_TYPES
+            kind = type_of(record)
+            unread = kind is not None and kind not in READ_TYPES
             if not (usable := Record(str(kind)) if unread else lines.decode_around(RECORD, record, line)):
                 continue
             record = usable

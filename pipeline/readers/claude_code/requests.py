@@ -6,8 +6,8 @@ from zlib import crc32
 from msgspec import Struct
 
 from agent_debrief.pipeline.prices import names_region
-from agent_debrief.pipeline.readers.claude_code.transcript_format import ITERATIONS, NULL, Message, Record, Usage
-from agent_debrief.pipeline.readers.jsonl import decode_part
+from agent_debrief.pipeline.readers.claude_code.transcript_format import ITERATIONS, Message, Record, Usage, id_of
+from agent_debrief.pipeline.readers.jsonl import NULL, decode_part
 from agent_debrief.pipeline.readers.recorder import Recorder, is_unique_id
 from agent_debrief.pipeline.schema import Request
 
@@ -40,7 +40,7 @@ class Requests:
 
     def add(self, record: Record, message: Message, line: int, at: int | None) -> int:
         """Takes in an assistant line. Returns a checksum that tells its response from any other."""
-        message_id = message.id or record.request_id or record.uuid or f"{record.session_id}:{line}"
+        message_id = message.id or record.request_id or id_of(record, line)
         key = message_id, record.request_id or record.uuid or str(line)
         response = self._known.get(key)
         if response is None:

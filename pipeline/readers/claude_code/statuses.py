@@ -20,9 +20,9 @@ _BY_RULE = Outcome("refused", "rule", started=False)
 _NOT_APPROVED = Outcome("refused", "approval", started=False)
 _CANCELLED = Outcome("interrupted", started=False)
 
-# Values of `toolDenialKind` that go before the text. In the first two, the model that approves calls gave no verdict.
-_DENIALS = {"automode-unavailable": _NOT_APPROVED, "automode-parsing-error": _NOT_APPROVED}
-# Those that count only where the text is not known.
+# Values of `toolDenialKind` that go before the text: the model that approves calls gave no verdict.
+_NO_VERDICT = {"automode-unavailable", "automode-parsing-error"}
+# Values of it that count only where the text is not known.
 _STOPS = {"interrupted": INTERRUPTED, "cancelled": _CANCELLED}
 
 # Each is matched at the start of an error's text.
@@ -53,8 +53,8 @@ def outcome_of_error(text: str, record: Record) -> Outcome:
     rejected = decision is not None and decision.decision == "reject"
     if decision and decision.source == "hook" and decision.decision != "accept":
         return BY_HOOK
-    if record.tool_denial_kind in _DENIALS:
-        return _DENIALS[record.tool_denial_kind]
+    if record.tool_denial_kind in _NO_VERDICT:
+        return _NOT_APPROVED
     if sign := _SIGN.match(text):
         return _OUTCOMES[(sign.lastindex or 1) - 1]
     if record.tool_denial_kind:  # Its other values show that a call was denied, but mislead about who denied it.

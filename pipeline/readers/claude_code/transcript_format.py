@@ -6,10 +6,8 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
 from agent_debrief.core.times import Stamp
-from agent_debrief.pipeline.readers.jsonl import decode_part
+from agent_debrief.pipeline.readers.jsonl import NULL, decode_part
 from agent_debrief.pipeline.readers.runtime import Count, Dollars
-
-NULL = Raw(b"null")
 
 READ_TYPES = {"user", "assistant", "attachment", "queue-operation", "permission-mode", "cost-state"}
 # Few of these matter, so one of an unexpected shape is no problem.
@@ -211,3 +209,7 @@ def text_of(content: Raw) -> str:
     """Returns a string, or the text in a list of blocks."""
     value = decode_part(_TEXT, content)
     return value if isinstance(value, str) else "\n".join(block.text for block in value or () if block.text)
+
+
+def id_of(record: Record, line: int) -> str:
+    return record.uuid or f"{record.session_id}:{line}"

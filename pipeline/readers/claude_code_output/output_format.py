@@ -4,7 +4,8 @@ from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
 from agent_debrief.core.times import Stamp
-from agent_debrief.pipeline.readers.claude_code.transcript_format import NULL, Decision, Details, Record, Usage
+from agent_debrief.pipeline.readers.claude_code.transcript_format import Decision, Details, Record, Usage
+from agent_debrief.pipeline.readers.jsonl import NULL
 from agent_debrief.pipeline.readers.runtime import Count, Dollars
 from agent_debrief.pipeline.readers.tokens import Tokens
 

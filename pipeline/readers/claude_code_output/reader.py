@@ -8,7 +8,7 @@ from agent_debrief.pipeline.readers.claude_code.reader import NAME
 from agent_debrief.pipeline.readers.claude_code_output.output_format import IGNORED_TYPES, PRINTED, READ_TYPES, Printed
 from agent_debrief.pipeline.readers.claude_code_output.run import Run
 from agent_debrief.pipeline.readers.documents import opened
-from agent_debrief.pipeline.readers.jsonl import ANY, Lines, decode_part
+from agent_debrief.pipeline.readers.jsonl import Lines, type_of
 from agent_debrief.pipeline.readers.recorder import name_or
 from agent_debrief.pipeline.readers.runtime import Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source, UnreadableError
@@ -55,8 +55,8 @@ def read(source: Source, settings: Settings) -> Contents:
 
 def _repaired(file: Lines, record: bytes, line: int) -> Printed | None:
     """Returns what is usable of a record of an unexpected shape. Outside the conversation, any shape is fine."""
-    kind = value.get("type") if isinstance(value := decode_part(ANY, record), dict) else None
-    if isinstance(kind, str) and kind not in ("user", "assistant", "result"):
+    kind = type_of(record)
+    if kind is not None and kind not in ("user", "assistant", "result"):
         return Printed(kind)
     return file.decode_around(PRINTED, record, line)
 

@@ -9,6 +9,7 @@ from agent_debrief.pipeline.readers.codex.items import recorded_changes, result_
 from agent_debrief.pipeline.readers.codex.results import Result, result_of
 from agent_debrief.pipeline.readers.codex.rollout_format import ARGUMENTS, Arguments, Payload, text_of
 from agent_debrief.pipeline.readers.codex.script_calls import Script, ScriptCalls
+from agent_debrief.pipeline.readers.edits import MAX_PATH
 from agent_debrief.pipeline.readers.jsonl import decode_part
 from agent_debrief.pipeline.readers.recorder import Recorder, is_unique_id, size_of
 from agent_debrief.pipeline.schema import Call
@@ -105,7 +106,7 @@ class Calls:
         if item.changes:
             entry.changes = recorded_changes(item.changes)
             if entry.call.status != "failed":
-                entry.call.target = entry.changes[0].path[:1024]
+                entry.call.target = entry.changes[0].path[:MAX_PATH]
             if entry.call.status == "ok":
                 self.entries.recorder.record_changes(entry.call, entry.changes)
         if entry.command and item.aggregated_output:

@@ -7,11 +7,11 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from agent_debrief.pipeline.readers.codex.results import Result, is_runtime_error
-from agent_debrief.pipeline.readers.edits import Change
+from agent_debrief.pipeline.readers.edits import MAX_PATH, Change
 from agent_debrief.pipeline.readers.jsonl import canonical
 from agent_debrief.pipeline.readers.patches import file_named_in, requested_changes
-from agent_debrief.pipeline.readers.recorder import Recorder, name_or
-from agent_debrief.pipeline.readers.tools import category_of_unknown_tool
+from agent_debrief.pipeline.readers.recorder import MAX_OUTPUT, Recorder, name_or
+from agent_debrief.pipeline.readers.unknown_tools import category_of_unknown_tool
 from agent_debrief.pipeline.schema import Call, Category
 from agent_debrief.pipeline.shell.classify import Command
 from agent_debrief.pipeline.shell.launchers import inline_script
@@ -28,7 +28,6 @@ CATEGORIES: dict[str, Category] = {
 }
 _PATCH_BY_SHELL = re.compile(r"\s*(?:cd [^&\n]+&& *)?apply_patch\b")  # The runtime applies these itself.
 _NEVER_RAN = ("failed to parse function arguments", "unsupported call", "unsupported custom tool call")
-_MAX_OUTPUT = 1_000_000
 _NO_EXIT_STATUS = -1
 
 
@@ -67,7 +66,7 @@ class Entries:
             entry.command = recorder.start_command(call, text, workdir and unquote(workdir.removeprefix("file://")))
         elif call.category == "edit":
             entry.changes = requested_changes(text)
-            call.target = entry.changes[0].path[:1024] if entry.changes else None
+            call.target = entry.changes[0].path[:MAX_PATH] if entry.changes else None
             recorder.set_action(call, text)
         elif call.category == "other":
             recorder.set_action(call, entry.namespace, call.tool, canonical(text))
@@ -114,7 +113,7 @@ class Entries:
             call.test_outcome = None
             self.recorder.record_failure(call, result.output, entry.text or "")
         elif entry.command:
-            entry.output = entry.output[-_MAX_OUTPUT:] + result.output
+            entry.output = entry.output[-MAX_OUTPUT:] + result.output
             self.recorder.finish_command(call, entry.command, entry.output, result.exit_code)
         elif call.status == "ok" and entry.changes:
             self.recorder.record_changes(call, entry.changes)

@@ -69,11 +69,7 @@ def _read_lines(lines: Lines, thread: "_Thread", lines_before: int) -> Counter[s
     """Gives a file's records to the thread, and returns the types among them that are not known."""
     thread.begin_file()
     unknown: Counter[str] = Counter()
-    for line, record in lines.records(RECORD):
-        if isinstance(record, bytes):
-            if not (usable := lines.decode_around(RECORD, record, line)):
-                continue
-            record = usable
+    for line, record in lines.usable(RECORD):
         kind, role = record.type, None
         if kind in ENVELOPES:
             kind, role = (inner.type, inner.role) if (inner := decode_part(KIND, record.payload)) else ("", None)
@@ -90,7 +86,7 @@ def _read_lines(lines: Lines, thread: "_Thread", lines_before: int) -> Counter[s
             unknown[name_or(kind, "?")] += 1
         elif not handler:
             lines.problems.append((line, UNEXPECTED_SHAPE))
-        elif payload := decode_part(PAYLOAD, record.payload) or lines.decode_around(PAYLOAD, record.payload, line):
+        elif payload := lines.decode(PAYLOAD, record.payload, line):
             handler(payload, lines_before + line, at)
     return unknown
 
@@ -237,9 +233,8 @@ class _Thread:
         prompt_id = f"{self._transcript.transcript_id}:{payload.id or at or line}"
         if self._is_own and self._transcript.role == "main" and prompt_id not in self._prompt_ids:
             self._prompt_ids.add(prompt_id)
-            self._recorder.timesheet.add("person", at)
             text = payload.message if isinstance(payload.message, str) else text_of(payload.content)
-            self._recorder.prompts.append(self._recorder.prompt(prompt_id, line, at, text))
+            self._recorder.add_prompt(prompt_id, line, at, text)
 
     def _add_tokens(self, payload: Payload, line: int, at: int | None) -> None:
         if payload.type == "token_count":

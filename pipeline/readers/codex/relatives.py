@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from agent_debrief.pipeline.readers.codex import ROLLOUT_NAME
+from agent_debrief.pipeline.readers.codex import ROLLOUT_FOLDERS, ROLLOUT_NAME
 from agent_debrief.pipeline.readers.codex.rollout_format import PAYLOAD, RECORD, Payload
 from agent_debrief.pipeline.readers.jsonl import Lines, decode_part
 
-_FOLDERS = ("sessions", "archived_sessions")
 _NAME = re.compile(ROLLOUT_NAME)
 _DAY = slice(len("rollout-2026-01-01"))
 
@@ -31,8 +30,8 @@ def related_files(path: Path, session_id: str) -> Iterator[Path]:
 
 def _trees_around(path: Path) -> list[Path]:
     """Returns Codex's folders around a rollout, or else the folder of its year, if it was copied with that."""
-    if home := next((folder.parent for folder in path.parents if folder.name in _FOLDERS), None):
-        return [home / name for name in _FOLDERS]
+    if home := next((folder.parent for folder in path.parents if folder.name in ROLLOUT_FOLDERS), None):
+        return [home / name for name in ROLLOUT_FOLDERS]
     return [path.parents[2]] if re.fullmatch(r"\d{4}/\d\d/\d\d", "/".join(path.parts[-4:-1])) else []
 
 

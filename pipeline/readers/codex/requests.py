@@ -1,8 +1,7 @@
 """Makes requests of Codex's token records. Input there includes the cached tokens; here it does not."""
 
-from agent_debrief.pipeline.readers.codex.rollout_format import Payload, Tokens
+from agent_debrief.pipeline.readers.codex.rollout_format import Payload, Usage
 from agent_debrief.pipeline.readers.recorder import Recorder, name_or
-from agent_debrief.pipeline.schema import Request
 
 
 class Requests:
@@ -10,11 +9,11 @@ class Requests:
         self.model: str | None = None
         self.service_tier: str | None = None
         self._recorder = recorder
-        self._total = Tokens()
+        self._total = Usage()
         self._ids: set[str] = set()
         self._has_records = False
-        self._last_counted: Tokens | None = None
-        self._last_inherited: Tokens | None = None
+        self._last_counted: Usage | None = None
+        self._last_inherited: Usage | None = None
 
     def add_record(self, payload: Payload, line: int, at: int | None, is_own: bool) -> None:
         """Takes in a `token_usage_record`. From the first on, the running counts only repeat these."""
@@ -34,22 +33,17 @@ class Requests:
             return
         before, total = self._total, payload.info.total_token_usage or self._total
         self._total = total
-        tokens = payload.info.last_token_usage or Tokens(
-            *(max(getattr(total, name) - getattr(before, name), 0) for name in Tokens.__struct_fields__)
+        usage = payload.info.last_token_usage or Usage(
+            *(max(getattr(total, name) - getattr(before, name), 0) for name in Usage.__struct_fields__)
         )
         inherited, self._last_inherited = self._last_inherited, None
-        if is_own and not self._has_records and tokens != inherited:
-            self._last_counted = tokens
-            self._add(f"{thread_id}:{at}:{total.input_tokens + total.output_tokens}", tokens, None, line, at)
+        if is_own and not self._has_records and usage != inherited:
+            self._last_counted = usage
+            self._add(f"{thread_id}:{at}:{total.input_tokens + total.output_tokens}", usage, None, line, at)
 
-    def _add(self, request_id: str, tokens: Tokens, model: str | None, line: int, at: int | None) -> None:
-        if request_id in self._ids or not (tokens.input_tokens or tokens.output_tokens):
+    def _add(self, request_id: str, usage: Usage, model: str | None, line: int, at: int | None) -> None:
+        if request_id in self._ids or not (usage.input_tokens or usage.output_tokens):
             return
         self._ids.add(request_id)
         speed = "standard" if self.service_tier in (None, "default", "auto") else name_or(self.service_tier, "standard")
-        uncached = max(tokens.input_tokens - tokens.cached_input_tokens - tokens.cache_write_input_tokens, 0)
-        counts = (uncached, tokens.output_tokens, tokens.cached_input_tokens, tokens.cache_write_input_tokens)
-        request = Request(request_id, 0, False, line, at, model or self.model, speed, *counts)
-        request.branch = self._recorder.branch
-        request.is_output_final = True  # Codex writes its counts only once a response is complete.
-        self._recorder.requests.append(request)
+        self._recorder.request(request_id, line, at, model or self.model, usage.tokens).speed = speed

@@ -6,10 +6,9 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
 from agent_debrief.core.times import Stamp
-from agent_debrief.pipeline.readers.jsonl import decode_part
+from agent_debrief.pipeline.readers.jsonl import NULL, decode_part
 from agent_debrief.pipeline.readers.runtime import Count
-
-NULL = Raw(b"null")
+from agent_debrief.pipeline.readers.tokens import Tokens
 
 ENVELOPES = {"response_item", "event_msg"}  # The payload's own type says what these are.
 IGNORED_TYPES = {
@@ -34,16 +33,22 @@ class Kind(Struct, gc=False):
     role: Any = None
 
 
-class Tokens(Struct, gc=False):
+class Usage(Struct, gc=False):
     input_tokens: Count = 0
     cached_input_tokens: Count = 0
     cache_write_input_tokens: Count = 0
     output_tokens: Count = 0
 
+    @property
+    def tokens(self) -> Tokens:
+        return Tokens.with_cache(
+            self.input_tokens, self.output_tokens, self.cached_input_tokens, self.cache_write_input_tokens
+        )
+
 
 class TokenInfo(Struct, gc=False):
-    total_token_usage: Tokens | None = None
-    last_token_usage: Tokens | None = None
+    total_token_usage: Usage | None = None
+    last_token_usage: Usage | None = None
 
 
 class FileChange(Struct, gc=False):
@@ -82,7 +87,7 @@ class Payload(Struct):
     codex_error_info: Any = None
     # Tokens.
     info: TokenInfo | None = None
-    usage: Tokens | None = None
+    usage: Usage | None = None
     response_id: str | None = None
     # Calls.
     call_id: str | None = None

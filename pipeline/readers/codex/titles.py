@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.json import Decoder
 
+from agent_debrief.pipeline.readers.codex import ROLLOUT_FOLDERS
 from agent_debrief.pipeline.readers.jsonl import Lines
 
 
@@ -17,7 +18,7 @@ class _Entry(Struct):
 def title_of(rollout: str, thread_id: str) -> str | None:
     title = None
     for folder in Path(rollout).parents:
-        if folder.name in ("sessions", "archived_sessions"):
+        if folder.name in ROLLOUT_FOLDERS:
             with suppress(OSError):
                 for _, entry in Lines(str(folder.with_name("session_index.jsonl"))).records(Decoder(_Entry)):
                     if isinstance(entry, _Entry) and entry.id == thread_id:

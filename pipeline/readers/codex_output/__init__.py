@@ -2,4 +2,4 @@
 
 from agent_debrief.pipeline.readers.sources import Locator
 
-LOCATOR = Locator(list, marks=rb'"thread\.started"')
+LOCATOR = Locator(marks=rb'"thread\.started"')

@@ -17,13 +17,12 @@ from agent_debrief.pipeline.readers.codex.api_failures import ApiFailures
 from agent_debrief.pipeline.readers.codex.entries import CATEGORIES
 from agent_debrief.pipeline.readers.codex.reader import NAME
 from agent_debrief.pipeline.readers.codex.results import refusal_in
-from agent_debrief.pipeline.readers.codex.rollout_format import Tokens as Usage
+from agent_debrief.pipeline.readers.codex.rollout_format import Usage
 from agent_debrief.pipeline.readers.edits import Change
 from agent_debrief.pipeline.readers.jsonl import Lines
 from agent_debrief.pipeline.readers.recorder import Recorder, name_or
 from agent_debrief.pipeline.readers.runtime import Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source
-from agent_debrief.pipeline.readers.tokens import Tokens
 from agent_debrief.pipeline.readers.tool_calls import Result, ToolCalls, Toolset, exited, refused
 from agent_debrief.pipeline.schema import Reading, Transcript
 from agent_debrief.pipeline.shell.launchers import inline_script
@@ -102,13 +101,7 @@ class _Thread:
         for start, end in zip(starts, [*starts[1:], len(events)], strict=True):
             usage = self._add_turn(events[start:end], started_at) or usage
         if usage:  # It counts from the thread's start, so the latest run's replaces the others'.
-            counts = (
-                usage.input_tokens,
-                usage.output_tokens,
-                usage.cached_input_tokens,
-                usage.cache_write_input_tokens,
-            )
-            recorder.total(f"{self._id}:total", started_at, None, Tokens.with_cache(*counts))
+            recorder.total(f"{self._id}:total", started_at, None, usage.tokens)
         unrecorded = "lines,time" if events[-1][1].usage else "input,lines,output,time"
         return recorder.finish(Transcript(self._id, NAME, first_at=started_at, form="output", unrecorded=unrecorded))
 

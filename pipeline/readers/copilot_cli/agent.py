@@ -22,7 +22,7 @@ _DENIALS: dict[str, Refuser] = {
 
 
 class Agent:
-    """Each handler takes an event's data, id, line and time."""
+    """Builds one agent's rows. Each handler takes an event's data, id, line and time."""
 
     def __init__(self, settings: Settings, is_main: bool) -> None:
         self.recorder = Recorder(settings)

@@ -14,7 +14,7 @@ def default_roots() -> list[Path]:
 
 
 def _sources_in(file: Source) -> list[Source]:
-    """Takes a file in a folder of chats for one, without opening it."""
+    """Returns the file as a source if it lies in a `chats` folder."""
     return [file] if os.path.basename(os.path.dirname(file.path)) == "chats" else []
 
 

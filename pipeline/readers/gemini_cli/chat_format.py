@@ -6,11 +6,9 @@ from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
 from agent_debrief.core.times import Stamp
-from agent_debrief.pipeline.readers.jsonl import decode_part
+from agent_debrief.pipeline.readers.jsonl import NULL, decode_part
 from agent_debrief.pipeline.readers.runtime import Count
 from agent_debrief.pipeline.readers.tokens import Tokens
-
-NULL = Raw(b"null")
 
 
 class Usage(Struct, gc=False):

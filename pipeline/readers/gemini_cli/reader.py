@@ -14,7 +14,6 @@ from agent_debrief.pipeline.readers.edits import Change
 from agent_debrief.pipeline.readers.gemini_cli import tools
 from agent_debrief.pipeline.readers.gemini_cli.chat_format import (
     DISPLAY,
-    NULL,
     RECORD,
     Display,
     Record,
@@ -23,7 +22,7 @@ from agent_debrief.pipeline.readers.gemini_cli.chat_format import (
     text_of,
 )
 from agent_debrief.pipeline.readers.gemini_cli.folders import folder_of
-from agent_debrief.pipeline.readers.jsonl import UNEXPECTED_SHAPE, Lines, decode_part
+from agent_debrief.pipeline.readers.jsonl import NULL, UNEXPECTED_SHAPE, Lines, decode_part
 from agent_debrief.pipeline.readers.recorder import Recorder, name_or
 from agent_debrief.pipeline.readers.runtime import Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source

@@ -31,7 +31,7 @@ _BY_THE_PERSON = "The following tool was executed by the user"
 
 
 class Session:
-    """A message's number in its session stands for its line."""
+    """Builds one session's rows. A message's number in its session stands for its line."""
 
     def __init__(self, session_id: str, info: Info, settings: Settings) -> None:
         self.unknown: Counter[str] = Counter()

@@ -6,9 +6,9 @@ from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
 from agent_debrief.core.times import Stamp
+from agent_debrief.pipeline.readers.jsonl import NULL
 from agent_debrief.pipeline.readers.runtime import Count, Dollars
 
-NULL = Raw(b"null")
 IGNORED_PARTS = {"step-start", "step-finish", "reasoning", "patch", "snapshot", "retry", "agent"}
 
 
@@ -74,7 +74,6 @@ class Metadata(Struct, gc=False):
     exit: int | None = None
     exists: bool | None = None
     sessionId: str | None = None
-    output: str | None = None
     filediff: FileDiff | None = None
     files: list[FileDiff] = []
 

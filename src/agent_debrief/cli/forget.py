@@ -47,7 +47,7 @@ def forget(
         raise click.UsageError("Name the sessions: by ID, with --project or with --older-than.")
     chosen = forgetting.choose(workspace, ids, older_than)
     session_ids = [session.session_id for session in chosen]
-    reviews = Ledger(workspace.store).linked_to(session_ids) if chosen else []
+    reviews = Ledger(workspace.store).of_sessions(session_ids) if chosen else []
     if chosen:
         delete_reviews = _confirm(chosen, len(reviews), delete_reviews, yes)
         forgetting.forget(workspace, session_ids, delete_reviews=delete_reviews)

@@ -45,7 +45,7 @@ def serve(workspace: Workspace, port: int, no_browser: bool, **flags: bool) -> N
     workspace.refresh()
     workspace = workspace._replace(listener=Listener())  # From here on, the pages say what there is to say.
     links = Links(workspace.store)
-    links.ports()  # An unusable ledger is reported now, and not on each page.
+    links.server()  # An unusable ledger is reported now, and not on each page.
     pages = Pages(workspace)
     with Host(create_app(workspace, pages.routes()), links) as host, suppress(KeyboardInterrupt):
         if (served := host.serve_on(port)) is None:

@@ -39,7 +39,7 @@ def forget(workspace: Workspace, session_ids: Sequence[str], *, delete_reviews: 
             ids = {*session_ids, *maintenance.transcript_ids(database)}
             stored.forget(change, ids, maintenance.own_row_ids(database))
             change.write_parts()  # This needs the most room, so a full disk shows before anything is gone.
-            reviews = len(Ledger(store).linked_to(session_ids))
+            reviews = len(Ledger(store).of_sessions(session_ids))
             Ledger(store).forget_sessions(session_ids, delete_reviews=delete_reviews)
             if reviews:
                 progress.reviews = f"{'deleted' if delete_reviews else 'unlinked'} {counted(reviews, 'review')}"
