@@ -1,4 +1,4 @@
-"""The clients that can run the hook: where they keep their settings, and which events each half needs."""
+"""The clients that can run the hook: where they keep their settings, and which events each part needs."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +14,7 @@ SCOPES = ("user", "project", "local")
 class Client(NamedTuple):
     title: str
     hook_files: Callable[[], dict[str, Path]]  # By scope.
-    events: dict[str, dict[str, dict[str, str]]]  # For each half, its events and their matchers.
+    events: dict[str, dict[str, dict[str, str]]]  # For each part, its events and their matchers.
     has_exec_form: bool  # Whether a handler can give its arguments as a list, which no shell reads.
     after_install: str | None = None
 

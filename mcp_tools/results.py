@@ -69,6 +69,7 @@ class SessionList(Struct):
 class CostList(Struct):
     total: Spend
     result: list[CostRow]  # The sessions, unless the spend is grouped.
+    by: str | None
     rows: list[Spend]  # The groups.
     timezone: str
     left_out: dict[str, int]
@@ -95,6 +96,7 @@ class LoopList(Struct):
 
 class ExampleRow(Struct):
     session_id: str
+    path: str | None
     line_number: int
 
 

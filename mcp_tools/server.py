@@ -104,7 +104,7 @@ def _describe(function: Function, annotations: ToolAnnotations) -> Tool:
 
 
 def _schema(record: type) -> dict[str, Any]:
-    """With every reference written out, since not every client follows them."""
+    """Returns the record's JSON schema with every reference written out, since not every client follows them."""
     [root], parts = msgspec.json.schema_components([record], ref_template="{name}")
 
     def inlined(node: Any) -> Any:

@@ -73,7 +73,7 @@ class SessionTools:
                 sessions = budget.fit("sessions", msgspec.convert(found, list[CostRow], from_attributes=True), 6500)
                 remark = _WHOLE_SESSIONS if given.since or given.until else None
         note = _note(budget, note, remark, COST_CAVEAT)
-        return CostList(report.total, sessions, groups, report.timezone, budget.left_out, note)
+        return CostList(report.total, sessions, given.by, groups, report.timezone, budget.left_out, note)
 
     def list_fixes(self, given: WhichFixes, caller: Caller = UNNAMED) -> FixList:
         """Say what keeps going wrong in your repository's sessions, and for each the one change that would stop it.
@@ -108,9 +108,9 @@ class SessionTools:
         from agent_debrief.workspace import comparing
 
         workspace, note = self._refreshed(given)
-        found, _ = comparing.compare(workspace._replace(ingests=False), None, None, None, given.around)
+        found, _ = comparing.compare(workspace._replace(ingests=False), around=given.around)
         return PeriodComparison(
-            rate_words.summary(found), found.groups, found.timezone, _note(Budget(), note, found.caveat)
+            rate_words.summary(found), found.groups, found.timezone, f"{note or ''} {found.caveat}".strip()
         )
 
     def analyze_session(self, given: OneSession, caller: Caller = UNNAMED) -> SessionAnalysis:

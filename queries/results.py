@@ -226,6 +226,10 @@ class Analyses(Struct, frozen=True):
     ingest_problems: list[IngestProblem]
     gate: Gate | None = None
 
+    @property
+    def unread_first(self) -> list[IngestProblem]:
+        return sorted(self.ingest_problems, key=lambda each: not each.is_unread)
+
 
 class Totals(Struct, frozen=True):
     """What some sessions add up to."""

@@ -5,8 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 Part = Literal["server", "loops", "review"]
-HALVES: dict[Part, str] = {"loops": "the loop warning", "review": "the review link"}  # Of the hook.
-PARTS: dict[Part, str] = {"server": "the MCP server", **HALVES}
+HOOK_PARTS: dict[Part, str] = {"loops": "the loop warning", "review": "the review link"}
+PARTS: dict[Part, str] = {"server": "the MCP server", **HOOK_PARTS}
 
 
 class Installed(Struct, frozen=True):

@@ -17,8 +17,8 @@ def headline(found: Fixes) -> str:
     return f"{fixes} in {words.counted(found.sessions, 'session')}"
 
 
-def remarks(found: Fixes) -> list[str]:
-    """Returns what the lists leave out, and why one may be empty."""
+def remarks(found: Fixes) -> str:
+    """Returns what the lists leave out, why one may be empty, and how to read them."""
     left_out = {"to fix": found.fixes_left_out, "mended": found.mended_left_out}
     more = " and ".join(f"{count:,} more {name}" for name, count in left_out.items() if count)
     unknown = words.counted(found.sessions_without_causes, "session")
@@ -26,8 +26,10 @@ def remarks(found: Fixes) -> list[str]:
         not found.fixes and WHAT_A_FIX_IS,
         more and f"There are {more}; --limit 0 shows all.",
         found.sessions_without_causes and f"Left out: {unknown} that an older Debrief read without causes.",
+        METHOD,
+        f"Dates are in {found.timezone}.",
     ]
-    return [each for each in sentences if each and isinstance(each, str)]
+    return " ".join(str(each) for each in sentences if each)
 
 
 def places(found: Fixes) -> dict[str | None, str]:
@@ -39,11 +41,10 @@ def places(found: Fixes) -> dict[str | None, str]:
 
 def in_brief(fix: Fix) -> str:
     """Returns how often, at what cost, and when last."""
-    amounts = [spell(each) for spell, each in ((words.dollars, fix.cost_usd), (words.span, fix.seconds)) if each]
+    amounts = fix.amounts
     if amounts and fix.cause in QUALIFIERS:
         amounts[0] = f"{QUALIFIERS[fix.cause]} {amounts[0]}"
-    chances = fix.sessions_meanwhile + fix.later_sessions
-    return ", ".join([f"{fix.sessions:,} of {chances:,} sessions", *amounts, f"last on {words.day(fix.last_at)}"])
+    return ", ".join([f"{fix.sessions:,} of {fix.chances:,} sessions", *amounts, f"last on {words.day(fix.last_at)}"])
 
 
 def also_in(fix: Fix, places: dict[str | None, str]) -> str:

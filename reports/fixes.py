@@ -55,6 +55,16 @@ class _Friction(Struct, frozen=True):
     examples: list[Example]
     also_in: list[Elsewhere]  # The other repositories that meet it most.
 
+    @property
+    def chances(self) -> int:
+        """The sessions that could have met it."""
+        return self.sessions_meanwhile + self.later_sessions
+
+    @property
+    def amounts(self) -> list[str]:
+        """Its cost and its time in words, as far as it has them."""
+        return [spell(each) for spell, each in ((words.dollars, self.cost_usd), (words.span, self.seconds)) if each]
+
 
 class Fix(_Friction, frozen=True):
     title: str
@@ -125,8 +135,7 @@ def _fix_for(row: _Recurring) -> Fix | None:
         cost: str | None = pattern_cost
     elif advice := advice_for(row.cause, row.sign, row.subject):
         title, change = advice
-        amounts = [spell(each) for spell, each in ((words.dollars, row.cost_usd), (words.span, row.seconds)) if each]
-        cost = f"At least {' and '.join(amounts)}." if amounts else None
+        cost = f"At least {' and '.join(row.amounts)}." if row.amounts else None
     else:
         return None
     shared = {name: getattr(row, name) for name in _Friction.__struct_fields__}
@@ -142,9 +151,8 @@ def _evidence(row: _Recurring) -> str:
         before = f"In {row.sessions:,} of {row.sessions_meanwhile:,}{runtimes} sessions{labels} {when}"
         edit = f" An agent edited the instructions on {words.day(at)}." if (at := row.instructions_edited_at) else ""
         return f"{before}, and in none of the {row.later_sessions:,} since.{edit}{_doubt(row)}"
-    chances = row.sessions_meanwhile + row.later_sessions
     return (
-        f"In {row.sessions:,} of {chances:,}{runtimes} sessions{labels} since {first}:"
+        f"In {row.sessions:,} of {row.chances:,}{runtimes} sessions{labels} since {first}:"
         f" {row.calls:,} times, last on {last}."
     )
 
@@ -153,13 +161,12 @@ def _doubt(row: _Recurring) -> str:
     """Returns why friction that has gone may not be cured: sessions close in time are alike, which the test ignores."""
     if row.quiet_seconds is not None and row.quiet_seconds < _FEW_DAYS.total_seconds():
         return f" Those cover only {words.span(row.quiet_seconds)}, so it may come back."
-    return " It lasted under a day, so it may have been one incident." * (
-        row.last_at - row.first_at < timedelta(days=1)
-    )
+    is_brief = row.last_at - row.first_at < timedelta(days=1)
+    return " It lasted under a day, so it may have been one incident." if is_brief else ""
 
 
 def _varied(weighed: list[tuple[Fix, _Recurring]]) -> list[Fix]:
-    """Returns the fixes by weight, given heaviest first.
+    """Ranks the fixes, which must come heaviest first.
 
     Each counts less for every heavier one of its kind, and far less if one says the same of another repository.
     """

@@ -8,7 +8,7 @@ from agent_debrief.reports.markdown import code, text, text_with_code
 
 
 def render(found: Fixes) -> str:
-    remarks = " ".join([*fix_words.remarks(found), fix_words.METHOD, f"Dates are in {found.timezone}."])
+    remarks = fix_words.remarks(found)
     return markdown.document([f"# {fix_words.headline(found)}", *lists(found, "##"), text(remarks)])
 
 

@@ -1,6 +1,6 @@
 """How rates, differences and verdicts are spelled, the same in every format."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from agent_debrief.pipeline.sharing import Share
 from agent_debrief.queries.dimensions import DIMENSIONS
@@ -96,9 +96,12 @@ def holds_paths(by: str) -> bool:
 
 def names(comparison: Comparison) -> dict[str | None, str]:
     """Returns what each group is called."""
-    if holds_paths(comparison.by):
-        return words.short_names(group.name for group in comparison.groups)
-    return {group.name: words.plain(group.name or "unknown") for group in comparison.groups}
+    return key_names(comparison.by, (group.name for group in comparison.groups))
+
+
+def key_names(by: str, keys: Iterable[str | None]) -> dict[str | None, str]:
+    """Returns what each of a dimension's keys is called."""
+    return words.short_names(keys) if holds_paths(by) else {key: words.plain(key or "unknown") for key in keys}
 
 
 def overall_verdict(group: Group) -> Verdict:
@@ -116,10 +119,14 @@ def periods(compared: Comparison) -> str:
     return f"{words.counted(new.sessions, 'session')} started {new.name}, against {old.sessions:,} started {old.name}."
 
 
-def summary(compared: Comparison) -> str:
-    """Says in a few sentences how the second of two periods differs from the first."""
+def grounds(compared: Comparison) -> str:
+    """Says which periods are compared, and why they give no verdict if they do not."""
     why = "" if has_verdict(compared) else f" A verdict needs {FEWEST_SESSIONS} on each side that count for the rate."
-    return f"{headline(compared.groups[1])}. {periods(compared)}{why}"
+    return periods(compared) + why
+
+
+def summary(compared: Comparison) -> str:
+    return f"{headline(compared.groups[1])}. {grounds(compared)}"
 
 
 def newest_groups(breakdown: Comparison) -> list[Group]:
@@ -130,13 +137,15 @@ def newest_groups(breakdown: Comparison) -> list[Group]:
 
 def headline(group: Group) -> str:
     moves: tuple[Verdict, ...] = ("worse", "better")
-    sentence = "; ".join(f"{listed(group.judged(move))} got {move}" for move in moves if group.judged(move))
+    sentence = "; ".join(f"{listed(group, move)} got {move}" for move in moves if group.judged(move))
     if not sentence:
         return "No clear change" if group.judged("no clear change") else "Too little data to tell"
     return sentence[0].upper() + sentence[1:]
 
 
-def listed(metrics: Sequence[Metric]) -> str:
-    if list(metrics) == list(METRICS.values()):
+def listed(group: Group, verdict: Verdict) -> str:
+    """Names the rates that have this verdict."""
+    metrics = group.judged(verdict)
+    if len(metrics) == len(group.rates) == len(METRICS):
         return "all four rates"
     return words.listed([metric.name.lower() for metric in metrics])

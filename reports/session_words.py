@@ -22,6 +22,10 @@ def describe_extent(session: Session, zone: str | None = None) -> str:
     return ", ".join([*parts, *(words.counted(count, noun) for noun, count in counts.items() if count)])
 
 
+def runtime(session: Session) -> str:
+    return f"{session.runtime} {session.runtime_version or ''}".strip()
+
+
 def describe_calls(session: Session) -> str:
     if "calls" in session.unrecorded:
         return "Unknown: this file holds its calls only as text."
@@ -89,7 +93,7 @@ def describe_stretch(finding: Finding, session: Session) -> str:
         finding.seconds is not None and words.span(finding.seconds),
         finding.cost_usd is not None and words.dollars(finding.cost_usd, lower_bound=is_lower_bound(session)),
     ]
-    return ", ".join(part for part in parts if part) + " for all the work between" * any(parts[1:])
+    return ", ".join(part for part in parts if part) + (" for all the work between" if any(parts[1:]) else "")
 
 
 def describe_place(finding: Finding, session: Session) -> str:

@@ -26,14 +26,17 @@ def cost_lines(session: Session, spending: Spending) -> list[Line]:
         return words.dollars(amount, lower_bound=is_lower_bound(session))
 
     kinds = [
-        f"{each.kind} {words.dollars(each.cost_usd)}" + (f" ({words.compact(each.tokens)} tokens)" * bool(each.tokens))
+        f"{each.kind} {words.dollars(each.cost_usd)}"
+        + (f" ({words.compact(each.tokens)} tokens)" if each.tokens else "")
         for each in spending.by_kind
     ]
     lines = [Line(f"By kind: {', '.join(kinds)}")] if kinds else []
     if spending.subagents_usd is not None:
         lines.append(Line(f"Subagents: {dollars(spending.subagents_usd)} of it"))
     if spending.cache_misses:
-        extra = f", {words.dollars(spending.cache_miss_usd)} more than reads" * (spending.cache_miss_usd is not None)
+        extra = (
+            f", {words.dollars(spending.cache_miss_usd)} more than reads" if spending.cache_miss_usd is not None else ""
+        )
         lines += [Line(f"Cache misses: {spending.cache_misses:,}{extra}"), *map(_miss, spending.largest_misses)]
     return lines
 
@@ -46,7 +49,7 @@ def context_lines(session: Session, spending: Spending) -> list[Line]:
     compactions = f"; {words.counted(session.compactions, 'compaction')}" if session.compactions else ""
     lines = [Line(f"{bars} {mean} tokens on average over {requests}, {words.compact(peak)} at the peak{compactions}")]
     if session.opening_tokens:
-        carried = f", about {words.dollars(spending.opening_usd)} to carry" * bool(spending.opening_usd)
+        carried = f", about {words.dollars(spending.opening_usd)} to carry" if spending.opening_usd else ""
         lines.append(Line(f"Opening: {words.compact(session.opening_tokens)} tokens{carried}"))
     if spending.long_requests:
         long = words.counted(spending.long_requests, "request")
@@ -64,7 +67,7 @@ def time_lines(session: Session, spending: Spending) -> list[Line]:
     }
     known = [f"{name} {words.span(seconds)}" for name, seconds in parts.items() if seconds is not None]
     approvals = f" (about {words.span(spending.approval_seconds or 0)} of it for approvals)"
-    lines = [Line(", ".join(known) + approvals * bool(spending.approval_seconds))] if known else []
+    lines = [Line(", ".join(known) + (approvals if spending.approval_seconds else ""))] if known else []
     if spending.slowest_commands:
         lines += [
             Line("Slowest commands, with any wait for approval that could not be told:"),
@@ -74,7 +77,7 @@ def time_lines(session: Session, spending: Spending) -> list[Line]:
 
 
 def describe_miss(miss: CacheMiss) -> str:
-    pause = f" after {words.span(miss.pause_seconds or 0)}" * (miss.reason == "expired")
+    pause = f" after {words.span(miss.pause_seconds or 0)}" if miss.reason == "expired" else ""
     return f"{words.dollars(miss.cost_usd)} for {words.compact(miss.tokens)} tokens, as {_REASONS[miss.reason]}{pause}"
 
 
@@ -83,7 +86,7 @@ def _miss(miss: CacheMiss) -> Line:
 
 
 def _result(result: LargeResult) -> Line:
-    cost = f", about {words.dollars(result.cost_usd)}" * bool(result.cost_usd)
+    cost = f", about {words.dollars(result.cost_usd)}" if result.cost_usd else ""
     carried = f"carried through {words.counted(result.later_requests, 'request')}{cost}"
     text = f"{result.result_bytes / 1000:,.0f} kB from {words.plain(result.program or result.tool)}, {carried}"
     return Line(text, words.place(result.path, result.line_number))

@@ -149,7 +149,7 @@ class _Teller:
             portable(path).removeprefix(folder)
             for call in self._rows.calls
             if call.lines
-            for path in self._text_of(call).changed_paths or [call.target or ""] * (call.category == "edit")
+            for path in self._text_of(call).changed_paths or ([call.target or ""] if call.category == "edit" else [])
             if path
         )
         return [path for path, _ in paths.most_common()]

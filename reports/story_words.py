@@ -14,7 +14,7 @@ def title(story: Story) -> str:
 def whereabouts(story: Story) -> str:
     session = story.session
     branches = f"on {words.listed(story.branches)}" if story.branches else None
-    runtime = f"{session.runtime} {session.runtime_version or ''}".strip()
+    runtime = session_words.runtime(session)
     return " · ".join(words.plain(part) for part in (session.repository, branches, runtime, session.model) if part)
 
 

@@ -6,12 +6,18 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import pairwise
+from typing import NamedTuple
 
 UNKNOWN = "–"
 COST_CAVEAT = "List prices are not a bill, and most edits made by shell commands are not seen."
 
 # Control characters could drive a terminal, and the direction marks could disguise a command.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+class Table(NamedTuple):
+    headers: list[str]
+    rows: list[list[str]]
 
 
 def plain(text: object) -> str:

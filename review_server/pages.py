@@ -141,9 +141,8 @@ class Pages:
         """Withdraws a review, or undoes a skip. A caller's card gets a new link, so that it can be rated again."""
         self._admit(request)
         asked = await json_object(request)
-        if asked.keys() not in ({"review_id"}, {"session_id"}) or not isinstance(
-            name := next(iter(asked.values())), str
-        ):
+        name = asked.get("review_id", asked.get("session_id"))
+        if len(asked) != 1 or not isinstance(name, str):
             raise HTTPException(400, "Send either the `review_id` to withdraw, or the `session_id` of a skip.")
         if "session_id" in asked:
             await run_in_threadpool(self._ledger.undo_skip, name)

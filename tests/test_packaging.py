@@ -1,5 +1,6 @@
 """What is installed is all that is in the tree: a folder that pyproject.toml does not list drops out silently."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -34,3 +35,10 @@ def test_the_wheel_holds_every_file_and_runs_the_demo_outside_the_checkout(tmp_p
         [sys.executable, "-c", code, "report", "--demo"], cwd=unpacked, capture_output=True, text=True
     )
     assert (done.returncode, "Sessions to look at" in done.stdout) == (0, True), done.stderr
+
+
+def test_no_pattern_has_a_possessive_group_which_python_gets_wrong_before_3_11_5():
+    sources = [path for name in ("pipeline", "mcp_tools", "reports") for path in (PROJECT / name).rglob("*.py")]
+    lines = [line for path in sources for line in path.read_text(encoding="utf-8").splitlines()]
+    assert len(sources) > 100
+    assert [line for line in lines if re.search(r"(?<!\\)\)[?*+]\+", line) and not line.startswith("#")] == []

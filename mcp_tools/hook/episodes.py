@@ -1,4 +1,4 @@
-"""Asks the rules whether an event's calls belong to a row of failures that the agent should be told of."""
+"""Asks the rules whether an event's calls belong to a streak of failures that the agent should be told of."""
 
 from agent_debrief.core.settings import Settings, load_settings
 from agent_debrief.mcp_tools.hook import recent_work
@@ -19,8 +19,8 @@ def warning_for(event: Event) -> str | None:
     readings = recent_work.of_agent(event, path, settings)
     for own in readings:
         latest = [call for call in _latest_calls(event, own.calls) if _has_failed(call)]
-        if rows := [row for call in latest for row in _possible_rows(call, own.calls, settings)]:
-            since = min(row[-_FAILURES_LOOKED_BACK:][0].ordered_at for row in rows) / 1e6
+        if streaks := [streak for call in latest for streak in _possible_streaks(call, own.calls, settings)]:
+            since = min(streak[-_FAILURES_LOOKED_BACK:][0].ordered_at for streak in streaks) / 1e6
             others = [*readings, *recent_work.of_other_agents(event, path, since, settings)]
             return _news(path, own, _episodes(latest, own, others, settings))
     return None
@@ -50,14 +50,14 @@ def _latest_calls(event: Event, calls: list[Call]) -> list[Call]:
     return named + [call for call in ended[-LATEST_CODEX_CALLS:] if call.category == "edit"][-1:]
 
 
-def _possible_rows(call: Call, calls: list[Call], settings: Settings) -> list[list[Call]]:
+def _possible_streaks(call: Call, calls: list[Call], settings: Settings) -> list[list[Call]]:
     """Returns the agent's failures of each kind that this call is of, if there are enough for a rule to fire."""
     failures = list(filter(_has_failed, calls))
     repeats = [each for each in failures if call.action is not None and each.action == call.action]
     red_runs = [each for each in failures if each.test_outcome == call.test_outcome == "failed"]
     misses = [each for each in failures if call.edited_files and each.edited_files == call.edited_files]
-    rows = [(repeats, settings.loop_threshold), (red_runs, _FEWEST_FOR_A_WARNING), (misses, _FEWEST_FOR_A_WARNING)]
-    return [row for row, fewest in rows if len(row) >= fewest]
+    streaks = [(repeats, settings.loop_threshold), (red_runs, _FEWEST_FOR_A_WARNING), (misses, _FEWEST_FOR_A_WARNING)]
+    return [streak for streak, fewest in streaks if len(streak) >= fewest]
 
 
 def _episodes(latest: list[Call], own: Reading, others: list[Reading], settings: Settings) -> list[Episode]:

@@ -22,7 +22,7 @@ _NEARBY_BYTES = 2**22  # How far back a repeat is sought of a call that exited 0
 
 
 def is_suspect(event: Event) -> bool:
-    """Returns whether a call of the event may be the latest in a row of failures."""
+    """Returns whether a call of the event may be the latest in a streak of failures."""
     if event.is_codex:
         path = event.agents_path()
         return path is not None and any(_is_codex_suspect(event, call, path) for call in event.calls)

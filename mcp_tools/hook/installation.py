@@ -23,8 +23,8 @@ def settings_path(client: Client, scope: str) -> Path:
     return files[scope]
 
 
-def edit(client: Client, path: Path, halves: Collection[str], words: list[str] | None) -> bool:
-    """Sets these halves to run the command, or with None removes them. Returns whether the file changed."""
+def edit(client: Client, path: Path, parts: Collection[str], words: list[str] | None) -> bool:
+    """Sets these parts to run the command, or with None removes them. Returns whether the file changed."""
     command = fields_for(words, client.has_exec_form) if words else None
     target = path.resolve()  # A link to the file stays a link.
     content = target.read_bytes() if target.exists() else b""
@@ -32,8 +32,8 @@ def edit(client: Client, path: Path, halves: Collection[str], words: list[str] |
         text = content.decode("utf-8-sig")
         before = json.loads(text.strip() or "{}")
         after = copy.deepcopy(before)
-        for half in halves:
-            for event, matcher in client.events[half].items():
+        for part in parts:
+            for event, matcher in client.events[part].items():
                 _set(after, event, matcher, command)
     except (ValueError, RecursionError) as error:
         raise DebriefError(f"Left {path} alone, since it cannot be parsed: {error}.") from error

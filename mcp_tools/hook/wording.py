@@ -8,7 +8,7 @@ from agent_debrief.pipeline.schema import Call
 
 
 class Episode(Struct, frozen=True):
-    """A row of one agent's failures."""
+    """A streak of one agent's failures."""
 
     kind: Literal["stuck", "failed_fixes", "failed_edits"]
     subject: str | None  # The redacted command, the program or the file.

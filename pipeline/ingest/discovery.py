@@ -31,10 +31,11 @@ def default_roots(settings: Settings) -> list[Path]:
     return named_roots(settings.roots) if settings.roots else runtime_roots()
 
 
-def refuse_writing_under(roots: Iterable[Path], target: Path) -> None:
+def refuse_writing_under(target: Path, settings: Settings, roots: Iterable[Path] = ()) -> None:
     """Raises if the target lies in a transcript folder. A root that holds the whole home folder is not one."""
     target, home = target.resolve(), Path.home().resolve()
-    for root in roots:
+    configured = (Path(root).expanduser().resolve() for root in settings.roots)
+    for root in (*roots, *configured, *runtime_roots()):
         if target.is_relative_to(root) and not home.is_relative_to(root):
             raise DebriefError(f"Will not write to {target}, which is inside the transcript folder {root}.")
 

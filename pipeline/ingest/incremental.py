@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from agent_debrief.core.settings import Settings
 from agent_debrief.core.versions import READER_RULES
-from agent_debrief.pipeline.ingest.discovery import default_roots, discover, refuse_writing_under, runtime_roots
+from agent_debrief.pipeline.ingest.discovery import default_roots, discover, refuse_writing_under
 from agent_debrief.pipeline.ingest.series import joined
 from agent_debrief.pipeline.readers.sources import Source, file_at
 from agent_debrief.pipeline.store.layout import Manifest, Store
@@ -50,7 +50,7 @@ def ingest(
     raise instead. `on_stricter_rules` is called before the stored commands are cleared or redacted again.
     """
     roots = list(roots) or default_roots(settings)
-    refuse_writing_under([*roots, *runtime_roots()], store.path)
+    refuse_writing_under(store.path, settings, roots)
     rules = f"{READER_RULES}.{crc32(repr((settings.keep_commands, settings.test_commands)).encode()):x}"
     files = discover(roots)
     found = [source._replace(stamp=source.stamp and f"{source.stamp}:{rules}") for source in joined(files)]

@@ -12,16 +12,9 @@ from agent_debrief.pipeline.readers.registry import SourceRows, read_files, runt
 from agent_debrief.pipeline.readers.sources import Source
 
 
-def read_loose(
-    paths: Sequence[Path], settings: Settings, appended: tuple[bytes, ...] = (), piped: Sequence[Source] = ()
-) -> Batch:
-    """Returns the rows under these paths, and of what came through pipes.
-
-    `appended` are records to read as if they ended the first path's file.
-    """
+def read_loose(paths: Sequence[Path], settings: Settings, piped: Sequence[Source] = ()) -> Batch:
+    """Returns the rows under these paths, and of what came through pipes."""
     sources = {source.path: source for source in piped}
-    if appended:
-        sources[str(paths[0])] = Source(str(paths[0]), appended=appended)
     results: dict[str, SourceRows] = {}
     done: set[Source] = set()
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from itertools import accumulate, groupby, pairwise
-from math import floor, log10
+from math import ceil, floor, log10
 from typing import NamedTuple
 
 from agent_debrief.queries.results import Mark
@@ -12,6 +12,7 @@ from agent_debrief.reports.dated.contents import Stretch
 from agent_debrief.reports.dated.report_words import TREND_WEEKS
 from agent_debrief.reports.stats.metrics import Group, Metric, Rate
 
+_OFF_SCALE = -1  # Just above the chart, whose heights run from 0 at the top to 100.
 _DATE_LABELS = 4
 
 
@@ -66,17 +67,20 @@ def trend(metric: Metric, groups: Sequence[Group]) -> Trend | None:
     top = top if metric.is_money else min(top, 1)
     points = {}
     for week, rate in known.items():
-        low, value, high = (100 - each for each in span(rate, top))
-        high, low = (-1, 100) if rate.high is None else (-1 if rate.high > top else high, low)
-        points[week] = Point(str(week), rate, slots[week], value, high, low, is_cut=(rate.value or 0) > top)
+        lower, y, upper = (100 - each for each in span(rate, top))
+        if rate.high is None:
+            upper, lower = _OFF_SCALE, 100
+        elif rate.high > top:
+            upper = _OFF_SCALE
+        points[week] = Point(str(week), rate, slots[week], y, upper, lower, is_cut=(rate.value or 0) > top)
     lines = [(points[a], points[b]) for a, b in pairwise(points) if b - a == timedelta(weeks=1)]
     levels = [(100.0 - 50 * half, _level(metric, top * half / 2)) for half in range(3)]
-    labelled = list(slots.items())[:: -(-count // _DATE_LABELS)]
+    labelled = list(slots.items())[:: ceil(count / _DATE_LABELS)]
     return Trend(list(points.values()), lines, levels, [(x, f"{week:%b} {week.day}") for week, x in labelled])
 
 
 def scale_of(rates: Sequence[Rate]) -> float:
-    """Room for the rates that rest on enough sessions. A thin one's interval would flatten all the others."""
+    """Returns a scale's top that fits the rates with enough sessions. A thin one would flatten the others."""
     solid = [rate for rate in rates if not rate.is_thin] or rates
     largest = max((rate.value or 0 for rate in solid), default=0)
     widest = max((rate.high or 0 for rate in solid), default=0)

@@ -85,6 +85,7 @@ class Rates(Struct, frozen=True):
     tools: list[ToolRate]
     leads: list[Lead]
     widened: Comparison | None  # As `recent`, over longer periods; null unless those were needed and are enough.
+    widened_days: int | None  # The length of its recent period.
 
     @property
     def headline(self) -> Comparison:

@@ -35,7 +35,7 @@ class Forgotten:
         return any(name in text for name in names)
 
 
-class Step(NamedTuple):
+class ReportOutcome(NamedTuple):
     """What became of one report."""
 
     day: Path
@@ -46,11 +46,13 @@ class Step(NamedTuple):
 
 
 def refuse_newer_reports(folder: Path) -> None:
-    for day in folder.rglob(archive.DAY):
+    for day in archive.days_under(folder):
         stored_reports.refuse_newer(day)
 
 
-def forget_sessions(folder: Path, forgotten: Forgotten, like: pl.DataFrame, on_step: Callable[[Step], None]) -> None:
+def forget_sessions(
+    folder: Path, forgotten: Forgotten, like: pl.DataFrame, on_step: Callable[[ReportOutcome], None]
+) -> None:
     """Rewrites every report under the folder that holds these sessions. `like` has today's columns of session rows."""
     days, numbers = archive.days_under(folder), count(1)
     for series in sorted({day.parent for day in days}):
@@ -58,8 +60,9 @@ def forget_sessions(folder: Path, forgotten: Forgotten, like: pl.DataFrame, on_s
             changed: set[Path] = set()
             for day in archive.days_in(series):
                 is_changed, is_damaged = _forget_in(day, forgotten, like, changed)
-                changed.update([day] if is_changed else [])
-                on_step(Step(day, next(numbers), len(days), is_changed, is_changed and is_damaged))
+                if is_changed:
+                    changed.add(day)
+                on_step(ReportOutcome(day, next(numbers), len(days), is_changed, is_changed and is_damaged))
             archive.write_index(series)
 
 

@@ -18,6 +18,6 @@ def render_index(entries: Mapping[str, IndexEntry | None]) -> str:
 
 
 def compile_templates() -> None:
-    """Does ahead of time what the first page would."""
+    """Compiles every template now, so that rendering need not."""
     for name in templates().list_templates():
         templates().get_template(name)

@@ -102,8 +102,8 @@ def _breakdowns(report: Report) -> Iterator[str]:
 def _reviews(report: Report) -> Iterator[str]:
     if report.reviews:
         yield "## Reviews"
-        yield f"{report_words.reviews(report.reviews)} {review_words.CAVEAT}"
-        for title, content in report_words.review_tables(report.reviews).items():
+        yield f"{report_words.reviews(report.reviews)} {review_words.caveats(report.reviews)}"
+        for title, content in review_words.tables(report.reviews).items():
             yield f"### {title}"
             yield table(*content)
 

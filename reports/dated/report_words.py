@@ -1,14 +1,14 @@
 """The sentences and tables of a dated report, which the terminal, Markdown and HTML share."""
 
-from typing import NamedTuple
 from zlib import crc32
 
 from agent_debrief.queries.dimensions import DIMENSIONS, FILTERS
 from agent_debrief.queries.results import Analysis, CorpusColumn, Finding, Session
 from agent_debrief.reports import rate_words, review_words, session_words, words
 from agent_debrief.reports.dated.contents import CAUSES, Coverage, Edition, Movement, Report, ToolRate
-from agent_debrief.reports.review_summary import Completion, ReviewSummary
+from agent_debrief.reports.review_summary import ReviewSummary
 from agent_debrief.reports.stats.metrics import METRICS, Comparison, Group
+from agent_debrief.reports.words import Table
 
 SYNTHETIC = "This is a demo: every session in it is synthetic."
 NO_EARLIER_REPORT = "There is no earlier day's report of this scope to explain changes against."
@@ -16,11 +16,6 @@ TREND_WEEKS = 26
 ROWS_SHOWN = 8
 _FINDINGS_SHOWN = 3
 _TOTALS = {"sessions": "Sessions", "tool_calls": "Tool calls", "cost_usd": "Cost"}
-
-
-class Table(NamedTuple):
-    headers: list[str]
-    rows: list[list[str]]
 
 
 def corpus_rows(summary: Report) -> list[tuple[str, str, str]]:
@@ -139,43 +134,6 @@ def movement_table(movement: Movement) -> Table:
     return Table(["Figure", "Before", "Now", "Change", *(cause.title() for cause in CAUSES)], rows)
 
 
-def review_tables(summary: ReviewSummary) -> dict[str, Table]:
-    """By their titles."""
-
-    def done(completion: Completion) -> list[str]:
-        return [words.share(completion.completed, completion.count), review_words.interval(completion)]
-
-    groups = [*((words.plain(each.job_type or "unknown"), each) for each in summary.by_job_type), ("Total", summary)]
-    tables = {
-        "Ratings": Table(
-            ["Job type", "Done", *review_words.RATING_HEADERS],
-            [
-                [name, words.share(each.completed, each.count), *review_words.rating_cells(each)]
-                for name, each in groups
-            ],
-        )
-    }
-    if summary.measured:
-        tables["Their sessions, as measured when reviewed"] = Table(
-            ["Job type", *review_words.MEASURED_HEADERS],
-            [[name, *review_words.measured_cells(each.measured)] for name, each in groups],
-        )
-    tables = tables if summary.count else {}
-    for title, outcomes in (
-        ("How often the job got done", summary.by_finding),
-        ("How often a trial passed", summary.trials.by_finding if summary.trials else []),
-    ):
-        if outcomes:
-            tables[title] = Table(
-                ["Finding", "With it", "Interval", "Without it", "Interval"],
-                [
-                    [review_words.spaced(each.kind), *done(each.with_finding), *done(each.without_finding)]
-                    for each in outcomes
-                ],
-            )
-    return tables
-
-
 def reviews(summary: ReviewSummary) -> str:
     done = f"Of the jobs that people reviewed, {words.share(summary.completed, summary.count)} got done."
     return " ".join(
@@ -184,7 +142,7 @@ def reviews(summary: ReviewSummary) -> str:
 
 
 def about(session: Session) -> str:
-    runtime = f"{session.runtime} {session.runtime_version or ''}".strip()
+    runtime = session_words.runtime(session)
     cost = session_words.cost(session)
     parts = [
         f"started {words.minute(session.started_at)}",

@@ -1,18 +1,17 @@
 """What a report leads with, in sentences and tables that the terminal, Markdown and HTML share."""
 
 import shlex
-from datetime import date
 from typing import NamedTuple
 
 from agent_debrief.queries.report_rows import Amount, Brief, Outlay
 from agent_debrief.reports import rate_words, review_words, session_words, words
 from agent_debrief.reports.dated.contents import Edition, Lead, Report
-from agent_debrief.reports.stats.metrics import FEWEST_SESSIONS, RECENT_DAYS, Comparison
+from agent_debrief.reports.stats.metrics import RECENT_DAYS
 
 TOP_FIXES = 3
 
 
-class Share(NamedTuple):
+class OutlayRow(NamedTuple):
     """One row of a breakdown of money or time."""
 
     name: str
@@ -23,9 +22,9 @@ class Share(NamedTuple):
 
 
 def totals(report: Report) -> str:
-    """Spend, hours and sessions."""
+    """Returns the headline: spend, active time and the number of sessions."""
     seconds = report.outlay and report.outlay.active_seconds
-    amounts = [session_words.amounts(report.spend)[0]] * (report.spend.cost_usd is not None)
+    amounts = [] if report.spend.cost_usd is None else [session_words.amounts(report.spend)[0]]
     amounts += [words.span(seconds)] if seconds else []
     sessions = words.counted(report.sessions, "session")
     return f"{words.listed(amounts)} in {sessions}" if amounts else sessions
@@ -41,9 +40,8 @@ def extent(report: Report) -> str:
     cost = latest.rates["cost_per_100_lines"]
     if cost.numerator and latest.sessions < report.sessions:
         spent = words.dollars(cost.numerator, lower_bound=cost.is_lower_bound)
-        sentences.append(
-            f"In the last {RECENT_DAYS} days of that: {spent} in {words.counted(latest.sessions, 'session')}."
-        )
+        started = words.counted(latest.sessions, "session")
+        sentences.append(f"The {started} started in its last {RECENT_DAYS} days cost {spent}.")
     if (days := (report.edition.date - report.last_at.date()).days) >= RECENT_DAYS:
         sentences.append(f"The newest session is {days:,} days old.")
     return " ".join(sentences)
@@ -56,15 +54,10 @@ def verdict(report: Report) -> str:
 def grounds(report: Report) -> str:
     """What the verdict rests on."""
     rates = report.rates
-    if rates.widened:
-        return f"{widening(rates.widened)} {rate_words.periods(rates.widened)}"
-    enough = "" if rate_words.has_verdict(rates.recent) else f" A verdict needs {FEWEST_SESSIONS} in each period."
-    return rate_words.periods(rates.recent) + enough
-
-
-def widening(widened: Comparison) -> str:
-    first, last = map(date.fromisoformat, str(widened.groups[1].name).split(" to "))
-    return f"{RECENT_DAYS} days held too little to judge, so the period is widened to {(last - first).days + 1} days."
+    if not rates.widened:
+        return rate_words.grounds(rates.recent)
+    widening = f"{RECENT_DAYS} days held too little to judge, so the period is widened to {rates.widened_days} days."
+    return f"{widening} {rate_words.periods(rates.widened)}"
 
 
 def lead(report: Report, found: Lead) -> str:
@@ -81,7 +74,7 @@ def lead(report: Report, found: Lead) -> str:
     )
 
 
-def money(report: Report) -> dict[str, list[Share]]:
+def money(report: Report) -> dict[str, list[OutlayRow]]:
     """The spend by kind, repository, model and project. Projects are left out if each is a repository."""
     by = report.outlay.by if report.outlay else {}
     names = [name for name in ("kind", "repository", "model", "project") if by.get(name)]
@@ -90,7 +83,7 @@ def money(report: Report) -> dict[str, list[Share]]:
     }
 
 
-def time(outlay: Outlay | None) -> list[Share]:
+def time(outlay: Outlay | None) -> list[OutlayRow]:
     if not (outlay and outlay.active_seconds):
         return []
     parts = {
@@ -99,11 +92,13 @@ def time(outlay: Outlay | None) -> list[Share]:
         "waiting for the person": outlay.person_seconds,
     }
     return [
-        Share(name, words.span(each), each / outlay.active_seconds) for name, each in parts.items() if each is not None
+        OutlayRow(name, words.span(each), each / outlay.active_seconds)
+        for name, each in parts.items()
+        if each is not None
     ]
 
 
-def outlay_parts(report: Report) -> dict[str, list[Share]]:
+def outlay_parts(report: Report) -> dict[str, list[OutlayRow]]:
     """Each breakdown of money, and that of time, by its title."""
     parts = {f"By {by}": shares for by, shares in money(report).items()} | {"Time": time(report.outlay)}
     return {title: shares for title, shares in parts.items() if shares}
@@ -141,17 +136,15 @@ def command(edition: Edition, *arguments: str) -> str:
     return words.plain(shlex.join(["debrief", *arguments, *store]))
 
 
-def _shares(by: str, rows: list[Amount]) -> list[Share]:
+def _shares(by: str, rows: list[Amount]) -> list[OutlayRow]:
     whole = sum(max(row.cost_usd or 0, 0) for row in rows) or 1
-    names = words.short_names(row.key for row in rows) if rate_words.holds_paths(by) else {}
+    names = rate_words.key_names(by, (row.key for row in rows))
     shares = []
     for row in rows:
         cost, ratio = (
             words.dollars(each, lower_bound=row.cost_is_lower_bound) for each in (row.cost_usd, row.cost_per_100_lines)
         )
-        detail = words.counted(row.sessions, "session") + f", {ratio} per 100 lines" * (
-            row.cost_per_100_lines is not None
-        )
-        name = names.get(row.key) or words.plain(row.key or "unknown")
-        shares.append(Share(name, cost, max(row.cost_usd or 0, 0) / whole, "" if by == "kind" else detail, row.key))
+        per_lines = "" if row.cost_per_100_lines is None else f", {ratio} per 100 lines"
+        detail = "" if by == "kind" else words.counted(row.sessions, "session") + per_lines
+        shares.append(OutlayRow(names[row.key], cost, max(row.cost_usd or 0, 0) / whole, detail, row.key))
     return shares

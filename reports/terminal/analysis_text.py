@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from agent_debrief.queries.results import Analysis, Finding, Session
-from agent_debrief.reports import spending_words, words
+from agent_debrief.queries.results import Analysis, Finding
+from agent_debrief.reports import session_words, spending_words, words
 from agent_debrief.reports.session_words import (
     describe_calls,
     describe_cost,
@@ -21,7 +21,11 @@ SEVERITY_STYLES = {"problem": "bold red", "warning": "bold yellow", "note": "cya
 def show_analysis(terminal: Terminal, analysis: Analysis, zone: str) -> None:
     session = analysis.session
     terminal.heading(f"Session {words.plain(session.session_id)}")
-    terminal.line(", ".join(words.plain(part) for part in (session.project, _runtime(session), session.model) if part))
+    terminal.line(
+        ", ".join(
+            words.plain(part) for part in (session.project, session_words.runtime(session), session.model) if part
+        )
+    )
     terminal.line(describe_extent(session, zone))
     if session.reward is not None:
         terminal.line(f"Reward {session.reward:g}")
@@ -69,7 +73,3 @@ def _show_findings(terminal: Terminal, analysis: Analysis) -> None:
 
 def finding_line(finding: Finding) -> Text:
     return Text.assemble((finding.severity, SEVERITY_STYLES[finding.severity]), " ", words.plain(finding.message))
-
-
-def _runtime(session: Session) -> str:
-    return f"{session.runtime} {session.runtime_version or ''}".strip()

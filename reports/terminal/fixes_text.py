@@ -26,4 +26,4 @@ def show_fixes(terminal: Terminal, found: Fixes) -> None:
     for fix in found.mended:
         terminal.line(words.plain(fix.title), style="green")
         terminal.line(words.plain(f"{places[fix.repository]}: {fix.evidence}"), indent=4)
-    terminal.note(" ".join([*fix_words.remarks(found), fix_words.METHOD, f"Dates are in {found.timezone}."]))
+    terminal.note(fix_words.remarks(found))

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from agent_debrief.pipeline.reviews.cards import RATING_NAMES, Review
 from agent_debrief.reports import review_words, words
-from agent_debrief.reports.review_summary import Completion, Outcome, ReviewSummary
+from agent_debrief.reports.review_summary import ReviewSummary
 from agent_debrief.reports.review_words import spaced
 from agent_debrief.reports.terminal.layout import Terminal
 
@@ -30,44 +30,12 @@ def show_reviews(terminal: Terminal, reviews: Sequence[Review], zone: tzinfo) ->
 
 
 def show_review_summary(terminal: Terminal, summary: ReviewSummary) -> None:
-    if summary.count:
-        _show_ratings(terminal, summary)
+    for title, (headers, rows) in review_words.tables(summary).items():
+        terminal.heading(title)
+        names = [header.replace(" ", "\n") if header in review_words.RATING_HEADERS else header for header in headers]
+        terminal.table([f"{names[0]}~", *(f"{name}>" for name in names[1:])], rows, indent=2)
     if summary.trials:
-        terminal.heading("How often a trial passed")
         terminal.line(review_words.trials(summary.trials))
-        _show_outcomes(terminal, summary.trials.by_finding)
-        terminal.note(review_words.TRIAL_CAVEAT)
-
-
-def _show_ratings(terminal: Terminal, summary: ReviewSummary) -> None:
-    groups = [*((words.plain(each.job_type or "unknown"), each) for each in summary.by_job_type), ("Total", summary)]
-    terminal.heading("Ratings")
-    terminal.table(
-        ["Job type~", "Done>", *(f"{header.replace(' ', chr(10))}>" for header in review_words.RATING_HEADERS)],
-        ([name, *review_words.rating_row(each)] for name, each in groups),
-        indent=2,
-    )
-    terminal.heading("Their sessions, as measured when reviewed")
-    if summary.measured is None:
+    if summary.count and not summary.measured:
         terminal.line("No review is linked to a session that could be read.")
-        return
-    terminal.table(
-        ["Job type~", *(f"{header}>" for header in review_words.MEASURED_HEADERS)],
-        ([name, *review_words.measured_row(each)] for name, each in groups),
-        indent=2,
-    )
-    terminal.heading("How often the job got done")
-    _show_outcomes(terminal, summary.by_finding)
-    terminal.note(f"{review_words.CAVEAT} {words.COST_CAVEAT}")
-
-
-def _show_outcomes(terminal: Terminal, outcomes: Sequence[Outcome]) -> None:
-    terminal.table(
-        ["Finding~", "With it>", "Interval>", "Without it>", "Interval>"],
-        ([spaced(each.kind), *_cells(each.with_finding), *_cells(each.without_finding)] for each in outcomes),
-        indent=2,
-    )
-
-
-def _cells(completion: Completion) -> list[str]:
-    return [words.share(completion.completed, completion.count), review_words.interval(completion)]
+    terminal.note(review_words.caveats(summary) + (f" {words.COST_CAVEAT}" if summary.measured else ""))

@@ -70,7 +70,7 @@ def _show_outlay(terminal: Terminal, report: Report) -> None:
     if parts:
         terminal.heading("Where money and time went")
     for title, shares in parts.items():
-        shown = shares[: _FEW + 1] if len(shares) == _FEW + 1 else shares[:_FEW]
+        shown = shares if len(shares) <= _FEW + 1 else shares[:_FEW]  # "1 more" would take as much room.
         more = f", {len(shares) - len(shown):,} more" if shown != shares else ""
         terminal.line(f"{title}: {', '.join(f'{each.name} {each.amount}' for each in shown)}{more}")
 

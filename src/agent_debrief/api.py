@@ -8,7 +8,6 @@ from typing import TypedDict, Unpack
 import polars as pl
 
 from agent_debrief.core.errors import DebriefError
-from agent_debrief.pipeline.ingest.discovery import named_roots
 from agent_debrief.pipeline.ingest.incremental import IngestResult
 from agent_debrief.queries import catalog, sandbox
 from agent_debrief.queries.dimensions import DIMENSIONS
@@ -77,7 +76,7 @@ def analyze(
     A transcript's path is read afresh, with its subagents' files, and needs no store. An id, or the start of one, is
     looked up in the store. `loop_window` is a duration such as "10m".
     """
-    target = path_or_id if isinstance(path_or_id, str) else os.fspath(named_roots([path_or_id])[0])
+    target = path_or_id if isinstance(path_or_id, str) else os.path.abspath(os.path.expanduser(path_or_id))
     workspace = Workspace.of(store, loop_threshold=loop_threshold, loop_window=loop_window, tz=tz)._replace(
         ingests=False
     )
@@ -119,8 +118,8 @@ def compare(
     **filters: Unpack[Filters],
 ) -> Comparison:
     """Compares groups, as by "model"; the sessions after and before a date; or a period such as "14d.."."""
-    texts = (None if each is None else str(each) for each in (period, against, around))
-    return comparing.compare(_as_stored(store, filters), by, *texts).comparison
+    period, against, around = (None if each is None else str(each) for each in (period, against, around))
+    return comparing.compare(_as_stored(store, filters), by, period=period, against=against, around=around).comparison
 
 
 def _as_stored(store: Place | None, filters: Filters) -> Workspace:

@@ -57,3 +57,12 @@ def test_it_needs_a_store_and_a_folder_of_its_own(stored, store, root, home, cli
     assert "nothing to back up" in cli("backup", tmp_path / "copy", "--store", tmp_path / "none", code=2).stderr
     cli("backup", root / "copy", code=2)
     assert not (root / "copy").exists()
+
+
+@pytest.mark.parametrize("command", [["backup"], ["export", "--label", "me"], ["report", "--out"]])
+def test_nothing_is_written_under_a_root_that_the_settings_name(cli, transcript, tmp_path, settings_file, command):
+    cli("ingest", transcript.save())
+    (tmp_path / "logs").mkdir()
+    settings_file(f"roots = [{str(tmp_path / 'logs')!r}]")
+    assert "inside the transcript folder" in cli(*command, tmp_path / "logs" / "out", code=2).stderr
+    assert not (tmp_path / "logs" / "out").exists()

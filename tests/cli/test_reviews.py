@@ -133,7 +133,8 @@ def test_a_delete_takes_the_start_of_an_id_if_it_names_one_review(cli, ledger):
 @pytest.mark.parametrize("command", [["delete", "old"], ["prune", "--older-than", "7d"]])
 def test_a_terminal_is_asked_before_reviews_are_deleted(cli, ledger, monkeypatch, command):
     monkeypatch.setattr("agent_debrief.cli.reviews._has_terminal", lambda: True)
-    assert "nothing was deleted" in cli("reviews", *command, input="n\n", code=2).stderr
+    for answer in ("n\n", ""):
+        assert "nothing was deleted" in cli("reviews", *command, input=answer, code=2).stderr
     assert ids(cli) == ["new", "old"]
     cli("reviews", *command, input="y\n")
     cli("reviews", "delete", "new", "--yes")

@@ -1,8 +1,10 @@
 import json
+from pathlib import Path
 
 import polars as pl
 import pytest
 
+import agent_debrief
 from tests.formats import FORMATS, told_in
 from tests.support import Tools, everything_in, fetch, serving, submit
 
@@ -129,3 +131,11 @@ def test_a_place_without_a_call_shows_the_request_made_there(cli, transcript):
     assert cli.json("show", place)["at"]["call"] is None
     shown = cli("show", place).stdout
     assert ("a context of 100,000 tokens" in shown, "the cache had expired after 2h 00m" in shown) == (True, True)
+
+
+@told_in("opencode-database")
+def test_a_place_in_a_database_opens_as_it_was_printed(cli, agent):
+    end_red(agent)
+    [finding] = cli.json("analyze", agent.session_id)["sessions"][0]["findings"]
+    assert cli.json("show", f"{finding['path']}:{finding['line_number']}")["at"]["call"]["test_outcome"] == "failed"
+    assert agent_debrief.analyze(Path(finding["path"])).session_id == agent.session_id

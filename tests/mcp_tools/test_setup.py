@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from agent_debrief import __version__
-from agent_debrief.mcp_tools.installations import PASSED_ON, examine_clients
+from agent_debrief.mcp_tools.client_checks import PASSED_ON, examine_clients
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.review_server import daemon
 

@@ -160,7 +160,7 @@ def test_a_trial_that_also_holds_the_transcript_counts_once(home, query, order):
     ]
 
 
-def test_the_summary_sets_findings_against_rewards(home, root, cli):
+def test_the_summary_sets_findings_against_rewards(home, root, store, cli):
     for index, (is_stuck, reward) in enumerate([(True, 0), (True, 0.5), (False, 1), (False, 0), (False, None)]):
         trial = started("atif", home, f"trial-{index}", reward=reward, agent="acme-agent")
         get_stuck(trial) if is_stuck else trial.reply()
@@ -174,5 +174,7 @@ def test_the_summary_sets_findings_against_rewards(home, root, cli):
     ]
     assert "1 of 4 (25.0%) passed" in cli("reviews", "summary", root).stdout
     assert "1 of 4 (25.0%) passed" in cli("report").stdout
+    [written] = (text.read_text() for text in store.glob("reports/*/report.md"))
+    assert ("A trial passes with" in written, "judgments of people" in written) == (True, False)
     assert "Reward 0.5" in cli("analyze", root).stdout
     assert "acme" not in cli("report", "--anonymize", "--json").stdout

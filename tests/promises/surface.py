@@ -94,6 +94,8 @@ def _outputs(cli, session, store, scratch):
     other = next(row["session_id"] for row in cli.json("sessions") if row["session_id"] != session.session_id)
     yield from _keys("json reviews request ", cli.json("reviews", "request", other))
     yield from _keys("json export ", cli.json("export", scratch / "bundle", "--label", "me"))
+    yield from _keys("json backup ", cli.json("backup", scratch / "backup"))
+    yield from _keys("json doctor ", cli.json("doctor", "--repair"))
     yield from _keys("json import ", cli.json("import", scratch / "bundle"))
     yield from _keys("json forget ", cli.json("forget", other, "--yes"))
 

@@ -9,7 +9,7 @@ from agent_debrief.core.errors import DebriefError
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.reports import rate_words
 from agent_debrief.reports.stats import comparison
-from agent_debrief.reports.stats.metrics import COMPARED_METRICS, METRICS
+from agent_debrief.reports.stats.metrics import COMPARED_METRICS, METRICS, Difference, Group, Rate
 from agent_debrief.reports.stats.periods import Period, to_us
 from agent_debrief.reports.terminal.comparison_text import show_comparison
 from agent_debrief.reports.terminal.layout import Terminal
@@ -202,7 +202,11 @@ def test_two_periods_open_with_the_verdict_or_with_why_there_is_none(cli, transc
     )
 
 
-def test_only_the_reports_own_rates_are_called_all_four():
-    metrics = list(COMPARED_METRICS.values())
-    assert rate_words.listed(metrics[:4]) == "all four rates"
-    assert "friction rate" in rate_words.listed(metrics[1:5])
+def test_four_of_eight_rates_are_not_called_all_four():
+    def group(metrics):
+        verdicts = {key: "worse" if key in METRICS else "no clear change" for key in metrics}
+        rates = {key: Rate(1, 1, 1, 1, 1, 1, False, Difference(0, 1, 1, 1, each)) for key, each in verdicts.items()}
+        return Group("now", 1, "before", rates)
+
+    assert rate_words.headline(group(METRICS)) == "All four rates got worse"
+    assert rate_words.headline(group(COMPARED_METRICS)).startswith("Loop rate, red-ending rate, failure rate and")

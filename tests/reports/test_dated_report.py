@@ -444,3 +444,11 @@ def test_the_demo_finds_its_regression_in_eighty_columns_and_leaves_the_store_al
     for text in (result.stdout, page.read_text(), page.with_suffix(".md").read_text()):
         assert "synthetic" in text
         assert "Of the jobs that people reviewed" in text
+
+
+def test_a_call_that_only_shares_its_id_with_a_loops_call_is_not_marked(cli, transcript):
+    looping = [transcript.shell("make deploy", "refused", 1) for _ in range(3)]
+    other = transcript.shell("ls")
+    transcript.save().write_text(transcript.text().replace(other, looping[0]))
+    [timeline] = cli.json("report")["timelines"].values()
+    assert [(each["in_loop"], each["calls"]) for each in timeline] == [(True, 3), (False, 1)]

@@ -21,7 +21,7 @@ def main() -> None:
 
 
 def _is_hook_event(arguments: list[str]) -> bool:
-    """Also with a mistaken option, for which click would exit with 2 and so block the agent."""
+    """Returns whether this run answers a hook event, even with a wrong option: click's exit 2 would block the agent."""
     if arguments[:1] != ["hook"] or {"install", "uninstall", "--help", "-h"}.intersection(arguments):
         return False
     return all(word.startswith("-") for word in arguments[1:2]) and not (sys.stdin and sys.stdin.isatty())

@@ -112,7 +112,7 @@ def analyze(
         for each in result.sessions:
             show_analysis(terminal, each, zone)
         terminal.note(f"{words.COST_CAVEAT} {spending_words.OVERLAP}")
-    for problem in sorted(result.ingest_problems, key=lambda each: not each.is_unread)[:_PROBLEMS_SHOWN]:
+    for problem in result.unread_first[:_PROBLEMS_SHOWN]:
         tell(f"Skipped {words.place(problem.path, problem.line_number)}: {problem.reason}.")
     if len(result.ingest_problems) > _PROBLEMS_SHOWN:
         tell(f"Skipped {len(result.ingest_problems) - _PROBLEMS_SHOWN:,} more; --json lists them.")

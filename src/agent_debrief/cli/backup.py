@@ -8,7 +8,7 @@ from agent_debrief.cli import options
 from agent_debrief.cli.output import print_json
 from agent_debrief.reports.words import counted, plain
 from agent_debrief.workspace import Workspace
-from agent_debrief.workspace.backing_up import back_up
+from agent_debrief.workspace.backups import back_up
 
 
 @click.command()

@@ -29,7 +29,7 @@ def compare(
     against: str | None,
     around: str | None,
     as_json: bool,
-    **flags: bool,
+    is_demo: bool,
 ) -> None:
     """Compare groups of sessions, or two periods: loops, red endings, failed calls, cost per 100 lines and friction.
 
@@ -44,8 +44,8 @@ def compare(
     """
     from agent_debrief.workspace import comparing
 
-    workspace = demo.demo_workspace(workspace) if flags["demo"] else workspace
-    result, sessions = comparing.compare(workspace, by, period, against, around)
+    workspace = demo.demo_workspace(workspace) if is_demo else workspace
+    result, sessions = comparing.compare(workspace, by, period=period, against=against, around=around)
     if not sessions:
         explain_emptiness(workspace)
     if as_json:

@@ -12,7 +12,7 @@ from agent_debrief.workspace import Workspace
 
 _SESSIONS = 400  # Enough for one week's regression to be clear.
 
-option = click.option("--demo", is_flag=True, help="Use synthetic sessions in a scratch store.")
+option = click.option("--demo", "is_demo", is_flag=True, help="Use synthetic sessions in a scratch store.")
 
 
 def demo_workspace(workspace: Workspace) -> Workspace:

@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 from agent_debrief.cli import options
 from agent_debrief.cli.app import EXIT_GATE
 from agent_debrief.cli.output import print_json
-from agent_debrief.mcp_tools.installations import examine_clients
+from agent_debrief.mcp_tools.client_checks import examine_clients
 from agent_debrief.reports.terminal.doctor_text import show_diagnosis, show_repair
 from agent_debrief.reports.terminal.layout import Terminal
 from agent_debrief.workspace import Workspace, repairing
@@ -31,7 +31,7 @@ def doctor(workspace: Workspace, repair: bool, as_json: bool) -> None:
     diagnosis = examine(workspace)
     diagnosis.clients = examine_clients()
     if as_json:
-        print_json({**asdict(diagnosis), "repair": repaired} if repaired else diagnosis)
+        print_json({**asdict(diagnosis), "repair": repaired})
     else:
         show_diagnosis(terminal := Terminal(), diagnosis)
         if repaired:

@@ -24,7 +24,7 @@ _ROWS = 10
 @demo.option
 @options.listing
 @options.workspace
-def fixes(workspace: Workspace, limit: int | None, form: str | None, as_json: bool, **flags: bool) -> None:
+def fixes(workspace: Workspace, limit: int | None, form: str | None, as_json: bool, is_demo: bool) -> None:
     """Say what to change: the failures that keep recurring in a repository, and those that were mended.
 
     Each fix has its evidence, its cost, one change to make, and sessions to open. Current, frequent and expensive ones
@@ -37,7 +37,7 @@ def fixes(workspace: Workspace, limit: int | None, form: str | None, as_json: bo
       debrief fixes --demo
     """
     form = options.chosen_format(form, as_json)
-    workspace = demo.demo_workspace(workspace) if flags["demo"] else workspace
+    workspace = demo.demo_workspace(workspace) if is_demo else workspace
     found = fixes_in(workspace, options.most_rows(limit, _ROWS, form == "json"))
     if is_empty := not found.sessions and not found.sessions_without_causes:
         explain_emptiness(workspace)

@@ -20,7 +20,7 @@ _SHOWN = 10
     "--older-than", metavar="WHEN", help="The sessions that ended before this date (2026-01-31) or age (90d)."
 )
 @click.option("--delete-reviews/--keep-reviews", default=None, help="What becomes of their reviews.  [default: ask]")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@options.yes
 @options.zone
 @options.no_ingest
 @options.as_json

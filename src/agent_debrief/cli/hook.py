@@ -3,12 +3,12 @@
 import click
 
 from agent_debrief.cli.output import tell
+from agent_debrief.mcp_tools.client_checks import doubled_hooks
 from agent_debrief.mcp_tools.clients import CLIENTS, SCOPES
 from agent_debrief.mcp_tools.hook import installation
 from agent_debrief.mcp_tools.hook.command_lines import hook_words
-from agent_debrief.mcp_tools.installations import doubled_hooks
 from agent_debrief.pipeline.store.layout import Store
-from agent_debrief.reports.client_setup import HALVES, Part
+from agent_debrief.reports.client_setup import HOOK_PARTS, Part
 from agent_debrief.reports.words import plain
 
 _runtime = click.option(
@@ -22,7 +22,9 @@ _scope = click.option(
     help="Your own settings, this folder's shared ones, or this folder's private ones.",
 )
 _only = click.option(
-    "--only", type=click.Choice(list(HALVES)), help="Only the loop warning, or only the review link.  [default: both]"
+    "--only",
+    type=click.Choice(list(HOOK_PARTS)),
+    help="Only the loop warning, or only the review link.  [default: both]",
 )
 _store = click.option(
     "--store",
@@ -65,7 +67,7 @@ def install(runtime: str, scope: str, only: Part | None, store: str | None) -> N
     client = CLIENTS[runtime]
     path = installation.settings_path(client, scope)
     words = hook_words(scope == "project", Store(store).path if store else None)
-    changed = installation.edit(client, path, [only] if only else HALVES, words)
+    changed = installation.edit(client, path, [only] if only else HOOK_PARTS, words)
     click.echo(plain(f"Installed {_named(only)} in {path}." if changed else f"{path} already has {_named(only)}."))
     if client.after_install:
         click.echo(client.after_install)
@@ -86,9 +88,9 @@ def uninstall(runtime: str, scope: str, only: Part | None) -> None:
     """
     client = CLIENTS[runtime]
     path = installation.settings_path(client, scope)
-    changed = installation.edit(client, path, [only] if only else HALVES, None)
+    changed = installation.edit(client, path, [only] if only else HOOK_PARTS, None)
     click.echo(plain(f"Removed {_named(only)} from {path}." if changed else f"Nothing to remove from {path}."))
 
 
-def _named(half: Part | None) -> str:
-    return HALVES[half] if half else " and ".join(HALVES.values())
+def _named(part: Part | None) -> str:
+    return HOOK_PARTS[part] if part else " and ".join(HOOK_PARTS.values())

@@ -51,7 +51,10 @@ def sessions(
     elif found:
         show_sessions(Terminal(), found[:most], workspace.settings.zone.key)
     if not found:
-        tell(f"No session has the finding {finding}.") if finding else explain_emptiness(workspace)
+        if finding:
+            tell(f"No session has the finding {finding}.")
+        else:
+            explain_emptiness(workspace)
     _mention_more(found, most)
 
 
@@ -74,7 +77,10 @@ def loops(workspace: Workspace, kinds: tuple[str, ...], limit: int | None, as_js
     kinds = kinds or tuple(kind for kind in LOOP_KINDS if kind != "iterating")
     found = listings.loops(workspace, kinds, most and most + 1)
     if not found:
-        explain_emptiness(workspace) if found is None else tell(f"No loop is {' or '.join(kinds)}.")
+        if found is None:
+            explain_emptiness(workspace)
+        else:
+            tell(f"No loop is {' or '.join(kinds)}.")
         found = []
     if as_json:
         print_json(found[:most])

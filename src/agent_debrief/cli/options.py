@@ -43,6 +43,7 @@ def _all_of(*decorators: Decorator) -> Decorator:
 roots: Decorator = click.argument("roots", nargs=-1, metavar="[ROOT]...", type=click.Path(readable=False))
 as_json: Decorator = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 no_ingest: Decorator = click.option("--no-ingest", is_flag=True, help="Use the store as it is.")
+yes: Decorator = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 zone: Decorator = click.option("--tz", metavar="ZONE", help="The time zone of dates.  [default: this machine's]")
 filters = _all_of(
     click.option("--since", metavar="WHEN", help="From this date (2026-01-31), month or age (7d) on."),

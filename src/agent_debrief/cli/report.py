@@ -24,7 +24,7 @@ from agent_debrief.workspace import Workspace, gates, reporting
 @options.loop_rules
 @options.listing
 @options.workspace
-def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, as_json: bool, **flags: bool) -> None:
+def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, as_json: bool, is_demo: bool) -> None:
     """Ingest what is new, print a summary, and write the day's report as JSON, Markdown and HTML.
 
     A run with a ROOT, a filter or other loop rules writes only where --out says.
@@ -36,7 +36,7 @@ def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, 
       debrief report --anonymize --out ./shared
       debrief report --project storefront --fail-on-regression
     """
-    synthetic, folder = flags["demo"], None
+    synthetic, folder = is_demo, None
     if out is not None:
         folder = reporting.named_folder(workspace, out, anonymize=anonymize, synthetic=synthetic)
     workspace = demo.reviewed_workspace(workspace) if synthetic else workspace

@@ -23,7 +23,6 @@ from agent_debrief.workspace.reviews import covered, named, summary_of
 
 _ROWS = 20
 _job_type = click.option("--job-type", metavar="TYPE", help="Only this job type; `unknown` for those without one.")
-_yes = click.option("--yes", is_flag=True, help="Do not ask first.")
 
 
 class _ListsByDefault(click.Group):
@@ -49,14 +48,14 @@ def reviews() -> None:
 @demo.option
 @options.listing
 @options.workspace
-def list_(workspace: Workspace, job_type: str | None, limit: int | None, as_json: bool, **flags: bool) -> None:
+def list_(workspace: Workspace, job_type: str | None, limit: int | None, as_json: bool, is_demo: bool) -> None:
     """List reviews, newest first.
 
     \b
     Example:
       debrief reviews list --job-type bug_fix --since 30d
     """
-    found = covered(_chosen(workspace, flags["demo"]), job_type)
+    found = covered(_chosen(workspace, is_demo), job_type)
     shown = found[: options.most_rows(limit, _ROWS, as_json)]
     if as_json:
         print_json(shown)
@@ -73,14 +72,14 @@ def list_(workspace: Workspace, job_type: str | None, limit: int | None, as_json
 @demo.option
 @options.listing
 @options.workspace
-def summary(workspace: Workspace, job_type: str | None, as_json: bool, **flags: bool) -> None:
+def summary(workspace: Workspace, job_type: str | None, as_json: bool, is_demo: bool) -> None:
     """Set the ratings, and an eval's rewards, beside the sessions' measurements.
 
     \b
     Example:
       debrief reviews summary --project storefront
     """
-    result = summary_of(_chosen(workspace, flags["demo"]), job_type)
+    result = summary_of(_chosen(workspace, is_demo), job_type)
     if as_json:
         print_json(result)
     elif result.count or result.trials:
@@ -122,14 +121,14 @@ def request(workspace: Workspace, target: str, job_type: str | None, as_json: bo
 @options.filters
 @options.no_ingest
 @options.workspace
-def export(workspace: Workspace, file: str, job_type: str | None, **flags: bool) -> None:
+def export(workspace: Workspace, file: str, job_type: str | None, is_demo: bool) -> None:
     """Write reviews as JSON lines, to FILE or to stdout.
 
     \b
     Example:
       debrief reviews export reviews.jsonl
     """
-    found = covered(_chosen(workspace, flags["demo"]), job_type)
+    found = covered(_chosen(workspace, is_demo), job_type)
     lines, path = exchange.to_lines(reversed(found)), Path(file).expanduser()
     if file == "-":
         sys.stdout.buffer.write(lines)
@@ -161,7 +160,7 @@ def import_(workspace: Workspace, files: tuple[BinaryIO, ...]) -> None:
 
 @reviews.command()
 @click.argument("review_ids", nargs=-1, required=True, metavar="REVIEW_ID...")
-@_yes
+@options.yes
 @options.workspace
 def delete(workspace: Workspace, review_ids: tuple[str, ...], yes: bool) -> None:
     """Delete reviews for good.
@@ -180,7 +179,7 @@ def delete(workspace: Workspace, review_ids: tuple[str, ...], yes: bool) -> None
 @reviews.command()
 @click.option("--older-than", required=True, metavar="WHEN", help="An age (90d) or a date (2026-01-31).")
 @click.option("--dry-run", is_flag=True, help="Only count them.")
-@_yes
+@options.yes
 @options.zone
 @options.workspace
 def prune(workspace: Workspace, older_than: str, dry_run: bool, yes: bool) -> None:
@@ -205,8 +204,10 @@ def _confirm(found: list[Review], yes: bool) -> None:
         return
     for review in found[:_ROWS]:
         tell(f"{review.review_id}  {review.recorded_at:%Y-%m-%d}  {(review.task or '')[:80]}")
-    if not click.confirm(f"Delete {counted(len(found), 'review')}? This cannot be undone.", err=True):
-        raise DebriefError("Not confirmed, so nothing was deleted.")
+    try:
+        click.confirm(f"Delete {counted(len(found), 'review')}? This cannot be undone.", abort=True, err=True)
+    except click.Abort:
+        raise DebriefError("Not confirmed, so nothing was deleted.") from None
 
 
 def _has_terminal() -> bool:

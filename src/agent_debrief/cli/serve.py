@@ -30,7 +30,7 @@ from agent_debrief.workspace import Listener, Workspace
 @options.filters
 @options.no_ingest
 @options.workspace
-def serve(workspace: Workspace, port: int, no_browser: bool, **flags: bool) -> None:
+def serve(workspace: Workspace, port: int, no_browser: bool, is_demo: bool) -> None:
     """Open local pages: the overview, the fixes, every session with its story, and reviews.
 
     It listens on 127.0.0.1 alone, and also serves pending review links. The printed address holds a token: keep it
@@ -41,7 +41,7 @@ def serve(workspace: Workspace, port: int, no_browser: bool, **flags: bool) -> N
       debrief serve --since 7d
       debrief serve --demo
     """
-    workspace = demo.reviewed_workspace(workspace) if flags["demo"] else workspace
+    workspace = demo.reviewed_workspace(workspace) if is_demo else workspace
     workspace.refresh()
     workspace = workspace._replace(listener=Listener())  # From here on, the pages say what there is to say.
     links = Links(workspace.store)

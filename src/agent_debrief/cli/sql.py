@@ -32,14 +32,14 @@ _CELL_CHARACTERS = 10_000
     type=click.FloatRange(0.01, 86400),
     default=sandbox.SECONDS,
     metavar="SECONDS",
-    help="The time limit.  [default: 30]",
+    help=f"The time limit.  [default: {sandbox.SECONDS:g}]",
 )
 @click.option(
     "--memory",
     type=options.Whole(64, 2**24),
     default=sandbox.MEGABYTES,
     metavar="MB",
-    help="The memory limit.  [default: 2048]",
+    help=f"The memory limit.  [default: {sandbox.MEGABYTES}]",
 )
 @options.loop_rules
 @options.filters

@@ -11,7 +11,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from agent_debrief.core.errors import BusyError, DebriefError, UnwritableError
+from agent_debrief.core.errors import BusyError, UnwritableError
 from agent_debrief.core.settings import Settings, load_settings
 from agent_debrief.pipeline.ingest import incremental
 from agent_debrief.pipeline.ingest.discovery import default_roots, named_roots
@@ -118,7 +118,7 @@ class Workspace(NamedTuple):
         return None
 
     def redact_reports(self) -> None:
-        """Holds the commands in the store's earlier reports to the rules for stored commands."""
+        """Redacts the commands in the store's earlier reports by the current rules."""
         if self.store.reports_path.is_dir():
             from agent_debrief.workspace.redacting import redact_reports
 
@@ -127,17 +127,8 @@ class Workspace(NamedTuple):
     def say_waiting(self) -> None:
         self.listener.tell(f"Waiting for another writer to finish with {self.store.path}.")
 
-    def open(self, *, needs_reviews: bool = True) -> "Database":
-        """Returns a database of the covered sessions, as the store holds them now.
-
-        Without `needs_reviews`, a ledger that cannot be read gives a warning and no reviews, instead of an error.
-        """
+    def open(self) -> "Database":
+        """Returns a database of the covered sessions, as the store holds them now."""
         from agent_debrief.queries.database import Database
 
-        database = Database.of_store(self.store, self.settings, self.scope)
-        try:
-            database.prepare([] if needs_reviews else ["stored.reviews"])
-        except DebriefError as error:
-            self.listener.tell(f"{error} The reviews are left out.")
-            database.do_without_reviews()
-        return database
+        return Database.of_store(self.store, self.settings, self.scope)

@@ -21,16 +21,11 @@ def is_path(target: str) -> bool:
     return looks_like or os.path.lexists(target) or os.path.exists(os.path.dirname(target))
 
 
-def of_files(
-    workspace: Workspace, paths: Sequence[Path], appended: tuple[bytes, ...] = (), piped: Sequence[Source] = ()
-) -> Database:
-    """Returns a database of these files and their subagents', read now.
-
-    `appended` are records that the first file does not hold yet.
-    """
+def of_files(workspace: Workspace, paths: Sequence[Path], piped: Sequence[Source] = ()) -> Database:
+    """Returns a database of these files and their subagents', read now."""
     from agent_debrief.pipeline.ingest.loose_files import read_loose
 
-    batch = read_loose(paths, workspace.settings, appended, piped)
+    batch = read_loose(paths, workspace.settings, piped)
     return Database.of_batch(batch, workspace.settings, workspace.scope, workspace.store)
 
 
@@ -42,7 +37,7 @@ def analyze(workspace: Workspace, targets: Sequence[str], piped: Mapping[str, by
     result = Analyses([], [])
     streams = [Source(name, piped=content) for name, content in (piped or {}).items()]
     others = [target for target in targets if target not in (piped or ())]
-    paths = list(dict.fromkeys(_resolved(target) for target in others if is_path(target)))
+    paths = list(dict.fromkeys(resolved(target) for target in others if is_path(target)))
     if paths or streams:
         with of_files(workspace, paths, piped=streams) as database:
             result.sessions.extend(answers.analyses(database, answers.sessions(database)))
@@ -53,13 +48,13 @@ def analyze(workspace: Workspace, targets: Sequence[str], piped: Mapping[str, by
             database.restrict([answers.resolve_session(database, prefix) for prefix in prefixes])
             result.sessions.extend(answers.analyses(database, answers.sessions(database)))
     if not result.sessions:
-        problems = sorted(result.ingest_problems, key=lambda each: not each.is_unread)
+        problems = result.unread_first
         why = f": {problems[0].reason}" if problems else ""
         raise DebriefError(f"Found no session to analyze in {', '.join(targets)}{why}.")
     return result
 
 
-def _resolved(target: str) -> Path:
+def resolved(target: str) -> Path:
     """Returns a path that exists, or the address of one session in a database."""
     path = Path(os.path.expanduser(target))
     return path.resolve() if os.path.isfile(path.parent) and discover([path.resolve()]) else named_roots([target])[0]

@@ -1,4 +1,4 @@
-"""Keeps one snapshot of the store open, with all that was worked out of it, so that pages come quickly."""
+"""Keeps one snapshot of the store open, and caches what is computed from it, so that pages come quickly."""
 
 import threading
 import time

@@ -18,7 +18,12 @@ class Compared(NamedTuple):
 
 
 def compare(
-    workspace: Workspace, by: str | None, period: str | None, against: str | None, around: str | None
+    workspace: Workspace,
+    by: str | None = None,
+    *,
+    period: str | None = None,
+    against: str | None = None,
+    around: str | None = None,
 ) -> Compared:
     """Compares a dimension's groups, or the sessions after and before a moment, or else a period and its baseline."""
     if by is not None and by not in COMPARED:

@@ -22,9 +22,15 @@ def examine(workspace: Workspace) -> Diagnosis:
     store, settings = workspace.store, workspace.settings
     roots = [Path(root).expanduser() for root in settings.roots] or runtime_roots()
     health = StoreHealth(str(store.path), store.exists())
-    rules = (versions.READER_RULES, versions.QUERY_RULES, prices.installed_version())
     diagnosis = Diagnosis(
-        str(settings_path()), settings_path().exists(), settings.zone.key, *rules, [*map(_root, roots)], health
+        str(settings_path()),
+        settings_path().exists(),
+        settings.zone.key,
+        versions.READER_RULES,
+        versions.QUERY_RULES,
+        prices.installed_version(),
+        [*map(_root, roots)],
+        health,
     )
     try:
         health.faults += snapshot.faults(store)
@@ -36,10 +42,8 @@ def examine(workspace: Workspace) -> Diagnosis:
     except DebriefError as error:
         health.faults.append(str(error))
     else:
-        health.format, health.leftover_files = (
-            manifest.format if health.exists else None,
-            len(store.leftovers(manifest)),
-        )
+        health.format = manifest.format if health.exists else None
+        health.leftover_files = len(store.leftovers(manifest))
     if fault := Ledger(store).health():
         health.faults.append(fault)
     sizes = [file.stat().st_size for file in (*store.parts_path.glob("*"), *store.path.glob("*")) if file.is_file()]

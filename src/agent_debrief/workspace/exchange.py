@@ -6,7 +6,7 @@ from pathlib import Path
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.batches import matching_rows
-from agent_debrief.pipeline.ingest.discovery import named_roots, refuse_writing_under, runtime_roots
+from agent_debrief.pipeline.ingest.discovery import named_roots, refuse_writing_under
 from agent_debrief.pipeline.schema import WORK_TABLES
 from agent_debrief.pipeline.store import bundles
 from agent_debrief.pipeline.store.digests import digest
@@ -18,7 +18,7 @@ from agent_debrief.workspace import Place, Workspace
 
 def export(workspace: Workspace, folder: Path, label: str, *, anonymize: bool, with_commands: bool) -> bundles.Contents:
     """Writes the covered sessions to a bundle."""
-    refuse_writing_under(runtime_roots(), folder)
+    refuse_writing_under(folder, workspace.settings)
     workspace.refresh(wait=True)
     batch = read_tables(workspace.store, WORK_TABLES)
     if workspace.scope.is_narrowed:
@@ -34,7 +34,7 @@ def export(workspace: Workspace, folder: Path, label: str, *, anonymize: bool, w
 
 
 def import_bundles(workspace: Workspace, folders: Iterable[Place], megabytes: int) -> bundles.ImportResult:
-    refuse_writing_under(runtime_roots(), workspace.store.path)
+    refuse_writing_under(workspace.store.path, workspace.settings)
     return bundles.import_bundles(
         workspace.store,
         workspace.settings,

@@ -62,7 +62,7 @@ class _Progress:
         self.reviews: str | None = None
         self._tell, self._reports, self._told_at = tell, 0, monotonic()
 
-    def after_report(self, step: reported.Step) -> None:
+    def after_report(self, step: reported.ReportOutcome) -> None:
         self._reports += step.is_changed
         if step.is_deleted_as_damaged:
             self._tell(f"Deleted the report in {step.day}: it is damaged, and held a forgotten session.")

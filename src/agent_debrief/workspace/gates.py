@@ -54,16 +54,18 @@ def judge_budget(result: Analyses, max_cost: float) -> Gate:
 def judge_regression(report: Report) -> Gate:
     """Fails if a rate is clearly worse in the recent period. It is undecided if none can be judged."""
     latest = report.rates.latest
-    if worse := latest.judged("worse"):
-        return Gate("failed", f"The gate failed: {rate_words.listed(worse)} got worse.")
+    if latest.judged("worse"):
+        return Gate("failed", f"The gate failed: {rate_words.listed(latest, 'worse')} got worse.")
     if rate_words.overall_verdict(latest) == "too little data":
         return Gate(
             "undecided",
             f"Nothing to judge: a rate needs {FEWEST_SESSIONS} sessions in each period, and none has."
             f" {rate_words.periods(report.rates.recent)}",
         )
-    if unjudged := latest.judged("too little data"):
-        return Gate("passed", f"The gate passed, but had too little data for {rate_words.listed(unjudged)}.")
+    if latest.judged("too little data"):
+        return Gate(
+            "passed", f"The gate passed, but had too little data for {rate_words.listed(latest, 'too little data')}."
+        )
     return Gate("passed")
 
 

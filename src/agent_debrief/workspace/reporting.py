@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import load_settings
-from agent_debrief.pipeline.ingest.discovery import refuse_writing_under, runtime_roots
+from agent_debrief.pipeline.ingest.discovery import refuse_writing_under
 from agent_debrief.pipeline.store.layout import Manifest
 from agent_debrief.pipeline.store.locking import write_lock
 from agent_debrief.reports.dated.contents import Report
@@ -20,7 +20,12 @@ def report(workspace: Workspace, folder: Path | None, *, anonymize: bool, synthe
     """Returns the day's report. If there is a folder and any session, also writes it there."""
     workspace.refresh(wait=True)
     manifest = workspace.store.manifest()
-    with _loading_renderers() as loaded, workspace.open(needs_reviews=False) as database:
+    with _loading_renderers() as loaded, workspace.open() as database:
+        try:
+            database.prepare(["stored.reviews"])
+        except DebriefError as error:
+            workspace.listener.tell(f"{error} The reviews are left out.")
+            database.do_without_reviews()
         database.prepare(["steps.totals_with_findings", "steps.cache_misses", "steps.spend_and_lines"])
         loaded.result()
         from agent_debrief.reports.dated import archive, dated_report
@@ -50,8 +55,7 @@ def named_folder(workspace: Workspace, out: str, *, anonymize: bool, synthetic: 
     folder = Path(os.path.expanduser(out)).resolve()
     if folder.exists() and not folder.is_dir():
         raise DebriefError(f"--out needs a folder, and {folder} is a file.")
-    configured = (Path(root).expanduser().resolve() for root in workspace.settings.roots)
-    refuse_writing_under([*workspace.scope.roots, *configured, *runtime_roots()], folder)
+    refuse_writing_under(folder, workspace.settings, workspace.scope.roots)
     if synthetic and folder.is_relative_to(workspace.store.path.resolve()):
         raise DebriefError(f"The demo writes nothing into the store at {workspace.store.path}.")
     if folder == workspace.store.reports_path.resolve() and (anonymize or not _is_whole(workspace)):

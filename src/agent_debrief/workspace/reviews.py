@@ -43,6 +43,6 @@ def summary_of(workspace: Workspace, job_type: str | None) -> ReviewSummary:
 
 
 def _refreshed(workspace: Workspace) -> Workspace:
-    if workspace.scope.is_narrowed:  # A review holds its own figures; only the filters need the sessions.
+    if workspace.scope.is_narrowed:  # A review holds its own figures, so only the filters need the newest sessions.
         workspace.refresh()
     return workspace

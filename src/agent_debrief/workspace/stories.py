@@ -2,7 +2,6 @@
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import Settings
-from agent_debrief.pipeline.ingest.discovery import named_roots
 from agent_debrief.pipeline.ingest.texts import read_texts
 from agent_debrief.queries import answers
 from agent_debrief.queries.story_rows import StoryRows, story_rows
@@ -13,7 +12,7 @@ from agent_debrief.workspace import Workspace, analysis
 def story_of(workspace: Workspace, target: str, spot: Spot | None = None) -> Story:
     """Reads a path afresh, or looks an id up in the store."""
     if analysis.is_path(target):
-        with analysis.of_files(workspace, named_roots([target])) as database:
+        with analysis.of_files(workspace, [analysis.resolved(target)]) as database:
             ids = answers.newest_session_ids(database, 2)
             if len(ids) > 1:
                 raise DebriefError(f"{target} holds several sessions: give one transcript, or an id.")

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from agent_debrief.core import private_files
 from agent_debrief.core.errors import DebriefError
-from agent_debrief.pipeline.ingest.discovery import refuse_writing_under, runtime_roots
+from agent_debrief.pipeline.ingest.discovery import refuse_writing_under
 from agent_debrief.pipeline.reviews import salvage
 from agent_debrief.pipeline.store.backup import copy_tables
 from agent_debrief.pipeline.store.layout import Store
@@ -45,8 +45,7 @@ def back_up(workspace: Workspace, folder: Path) -> Backup:
 
 def _refuse_bad_place(workspace: Workspace, folder: Path) -> None:
     store = workspace.store
-    configured = (Path(root).expanduser().resolve() for root in workspace.settings.roots)
-    refuse_writing_under([*configured, *runtime_roots()], folder)
+    refuse_writing_under(folder, workspace.settings)
     if not (store.manifest().parts or store.ledger_path.exists()):
         raise DebriefError(f"The store at {store.path} is empty, so there is nothing to back up.")
     if folder.is_relative_to(store.path.resolve()):

@@ -17,7 +17,7 @@ from agent_debrief.mcp_tools.hook.command_lines import starts, words_of
 from agent_debrief.mcp_tools.hook.installation import handlers_in
 from agent_debrief.pipeline.readers.claude_code import config_folders
 from agent_debrief.pipeline.readers.codex import codex_home
-from agent_debrief.reports.client_setup import HALVES, PARTS, ClientSetup, Installed, Part
+from agent_debrief.reports.client_setup import HOOK_PARTS, PARTS, ClientSetup, Installed, Part
 from agent_debrief.reports.words import listed
 
 # Each moves Debrief's files or the transcripts. Codex passes a server only those that its entry lists.
@@ -30,8 +30,8 @@ def examine_clients() -> list[ClientSetup]:
 
 
 def doubled_hooks(runtime: str) -> list[str]:
-    """Returns a sentence for each half of the hook that this client would run more than once."""
-    return list(_doubled(_examined(runtime), HALVES))
+    """Returns a sentence for each part of the hook that this client would run more than once."""
+    return list(_doubled(_examined(runtime), HOOK_PARTS))
 
 
 def _examined(runtime: str) -> ClientSetup:
@@ -104,10 +104,10 @@ def _table(value: object, *keys: str) -> dict[str, Any]:
 
 
 def _add_hooks(setup: ClientSetup, path: Path, settings: dict[str, Any]) -> list[str]:
-    """Adds the halves that one file installs. Returns their handlers' places, as Codex names them."""
+    """Adds the parts that one file installs. Returns their handlers' places, as Codex names them."""
     places = []
-    for half in HALVES:
-        programs: dict[str, list[str]] = {event: [] for event in CLIENTS[setup.runtime].events[half]}
+    for part in HOOK_PARTS:
+        programs: dict[str, list[str]] = {event: [] for event in CLIENTS[setup.runtime].events[part]}
         for event, found in programs.items():
             groups = _table(settings, "hooks").get(event)
             for number, group in enumerate(groups if isinstance(groups, list) else []):
@@ -115,10 +115,10 @@ def _add_hooks(setup: ClientSetup, path: Path, settings: dict[str, Any]) -> list
                     if starts(words, "hook"):
                         found.append(_program_in(words))
                         places.append(f"{re.sub('(?<=.)(?=[A-Z])', '_', event).lower()}:{number}:{position}")
-        setup.installed += [Installed(half, str(path), program) for program in max(programs.values(), key=len)]
+        setup.installed += [Installed(part, str(path), program) for program in max(programs.values(), key=len)]
         if any(programs.values()) and (lacking := [event for event, found in programs.items() if not found]):
             setup.faults.append(
-                f"In {path}, {PARTS[half]} lacks {listed(lacking)}, so it misses some failures. "
+                f"In {path}, {PARTS[part]} lacks {listed(lacking)}, so it misses some failures. "
                 f"Run `debrief hook install --runtime {setup.runtime}` for that scope again."
             )
     return places
