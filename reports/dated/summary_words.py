@@ -41,7 +41,7 @@ def extent(report: Report) -> str:
     if cost.numerator and latest.sessions < report.sessions:
         spent = words.dollars(cost.numerator, lower_bound=cost.is_lower_bound)
         started = words.counted(latest.sessions, "session")
-        sentences.append(f"The {started} started in its last {RECENT_DAYS} days cost {spent}.")
+        sentences.append(f"The {started} started in the last {RECENT_DAYS} of those days cost {spent}.")
     if (days := (report.edition.date - report.last_at.date()).days) >= RECENT_DAYS:
         sentences.append(f"The newest session is {days:,} days old.")
     return " ".join(sentences)
