@@ -109,9 +109,7 @@ class SessionTools:
 
         workspace, note = self._refreshed(given)
         found, _ = comparing.compare(workspace._replace(ingests=False), around=given.around)
-        return PeriodComparison(
-            rate_words.summary(found), found.groups, found.timezone, f"{note or ''} {found.caveat}".strip()
-        )
+        return PeriodComparison(rate_words.summary(found), found.groups, found.timezone, _joined(note, found.caveat))
 
     def analyze_session(self, given: OneSession, caller: Caller = UNNAMED) -> SessionAnalysis:
         """Show what happened in one session, read fresh from disk: findings first, then loops, tools and spending.
@@ -162,7 +160,7 @@ class SessionTools:
             return found_by_id, None
         found = analysis.analyze_one(workspace.under([])._replace(ingests=False), target, or_else="use list_sessions")
         if found.ingest_problems:
-            note = f"{note or ''} Lines or files that could not be read: {len(found.ingest_problems)}.".strip()
+            note = _joined(note, f"Lines or files that could not be read: {len(found.ingest_problems)}.")
         return found.sessions[0], note
 
 
@@ -172,4 +170,8 @@ def _worst_first(found: Analysis) -> list[Loop]:
 
 def _note(budget: Budget, *sentences: str | None) -> str | None:
     more = "A higher `limit` shows what was left out." if budget.left_out else None
-    return " ".join(filter(None, [*sentences, more])) or None
+    return _joined(*sentences, more)
+
+
+def _joined(*sentences: str | None) -> str | None:
+    return " ".join(filter(None, sentences)) or None

@@ -77,11 +77,11 @@ def bare_name(recorded: str) -> str:
 
 def covering(known: PriceList, models: Iterable[Model]) -> PriceList:
     """Returns a current price list for these models and the known ones. Price data is loaded only if need be."""
-    wanted, version = {*known.models, *models}, installed_version()
+    wanted = {*known.models, *models}
     if not known.is_current:
-        known = PriceList(version)
+        known = PriceList(installed_version())
     rates = known.rates + [rate for model in wanted - set(known.models) for rate in _rates(*model)]
-    return PriceList(version, sorted(wanted), sorted(rates, key=msgspec.structs.astuple), RATE_RULES)
+    return PriceList(known.version, sorted(wanted), sorted(rates, key=msgspec.structs.astuple), RATE_RULES)
 
 
 def _rates(name: str, speed: str) -> Iterator[Rate]:

@@ -57,9 +57,11 @@ def extent(database: Database) -> Extent:
 
 def sessions_by_detail(database: Database) -> tuple[int, int]:
     """Returns how many sessions have causes, and how many were read before those were recorded."""
-    sql = "SELECT bool_and(is_detailed) FROM steps.scoped_transcripts GROUP BY session_id"
-    are_detailed = database.column(sql, bool)
-    return are_detailed.count(True), are_detailed.count(False)
+    sql = """
+        SELECT (count(*) FILTER (has_causes), count(*) FILTER (NOT has_causes))
+        FROM (SELECT bool_and(is_detailed) AS has_causes FROM steps.scoped_transcripts GROUP BY session_id)
+    """
+    return database.column(sql, tuple[int, int])[0]
 
 
 def loops(database: Database, kinds: Sequence[str], limit: int | None = None) -> list[Loop]:

@@ -8,6 +8,8 @@ from agent_debrief.core.errors import DebriefError
 from agent_debrief.pipeline.readers import PUBLIC_RUNTIMES
 from agent_debrief.pipeline.sharing import Share
 
+NO_MODEL = "(beyond the recorded requests)"  # As `steps/spend_and_lines.sql` names what a rollup adds.
+
 
 class Filter(NamedTuple):
     """Keeps the sessions whose column of the dimension's name is the given value, or ends with `/` and that value."""

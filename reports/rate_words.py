@@ -1,7 +1,5 @@
 """How rates, differences and verdicts are spelled, the same in every format."""
 
-from collections.abc import Iterable
-
 from agent_debrief.pipeline.sharing import Share
 from agent_debrief.queries.dimensions import DIMENSIONS
 from agent_debrief.reports import words
@@ -96,12 +94,7 @@ def holds_paths(by: str) -> bool:
 
 def names(comparison: Comparison) -> dict[str | None, str]:
     """Returns what each group is called."""
-    return key_names(comparison.by, (group.name for group in comparison.groups))
-
-
-def key_names(by: str, keys: Iterable[str | None]) -> dict[str | None, str]:
-    """Returns what each of a dimension's keys is called."""
-    return words.short_names(keys) if holds_paths(by) else {key: words.plain(key or "unknown") for key in keys}
+    return words.key_names((group.name for group in comparison.groups), shortened=holds_paths(comparison.by))
 
 
 def overall_verdict(group: Group) -> Verdict:

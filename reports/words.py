@@ -99,6 +99,11 @@ def spot(path: str | None, line_number: int) -> str:
     return f"{os.path.basename(path)}:{line_number}" if path else str(line_number)
 
 
+def key_names(keys: Iterable[str | None], *, shortened: bool) -> dict[str | None, str]:
+    """Returns what each key of a grouping is called. Only paths can be `shortened`."""
+    return short_names(keys) if shortened else {key: plain(key or "unknown") for key in keys}
+
+
 def place(path: str | None, line_number: int | None) -> str:
     if path is None:
         return f"line {line_number} of an imported transcript"

@@ -22,7 +22,6 @@ from agent_debrief.core import private_files
 from agent_debrief.core.settings import Settings
 from agent_debrief.pipeline.reviews.cards import Review, parse
 from agent_debrief.pipeline.store.layout import Store
-from agent_debrief.queries import catalog
 from agent_debrief.queries.database import Database
 
 CARD = {
@@ -64,8 +63,7 @@ def get_stuck(builder, command="make build"):
 def rows_in(store, queries):
     """The rows of each query. One database answers them all, which is far quicker than one for each."""
     with Database.of_store(Store(store), Settings()) as database:
-        database.prepare(name for query in queries for name in catalog.named_in(query))
-        return [database.connection.sql(query).pl().rows() for query in queries]
+        return [database.frame(query).rows() for query in queries]
 
 
 def everything_in(folder):

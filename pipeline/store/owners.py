@@ -23,8 +23,8 @@ def packed(table: pa.Table) -> bytes:
 
 
 def may_hold(part: Part, transcript_ids: Iterable[str]) -> bool:
-    """Returns False if the manifest shows that the part has no row of these transcripts."""
-    return not part.owners or not rows_by_owner([part]).keys().isdisjoint(map(short_hash, transcript_ids))
+    """Returns whether the part's listed owners include one of these transcripts, or one with the same short hash."""
+    return not rows_by_owner([part]).keys().isdisjoint(map(short_hash, transcript_ids))
 
 
 def rows_by_owner(parts: Iterable[Part]) -> Counter[int]:

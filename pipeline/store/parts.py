@@ -101,8 +101,8 @@ class StoredTable:
             return rest
 
         def holds_any(part: Part) -> bool:
-            if column == "transcript_id" and not owners.may_hold(part, wanted):
-                return False
+            if column == "transcript_id" and part.owners:
+                return owners.may_hold(part, wanted)
             return not wanted.isdisjoint(read_part(self._store, self._name, part, [column])[column].to_pylist())
 
         if wanted := set(values):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.sharing import Share
-from agent_debrief.queries.dimensions import DIMENSIONS
+from agent_debrief.queries.dimensions import DIMENSIONS, NO_MODEL
 from agent_debrief.reports.dated.dated_report import Counted, recounted
 
 # How each text in the session rows is shared, by the name of its column or field.
@@ -20,7 +20,6 @@ _SHARES = {
     "warnings": Share.PUBLIC,
     "problems": Share.PUBLIC,
 }
-_NO_MODEL = "(beyond the recorded requests)"
 
 
 def anonymized(counted: Counted, anonymizer: Anonymizer) -> Counted:
@@ -31,7 +30,7 @@ def anonymized(counted: Counted, anonymizer: Anonymizer) -> Counted:
             return [shared(name, each) for each in value]
         if isinstance(value, dict):
             return {key: shared(key, each) for key, each in value.items()}
-        is_name = isinstance(value, str) and (name, value) != ("model", _NO_MODEL)
+        is_name = isinstance(value, str) and (name, value) != ("model", NO_MODEL)
         return text(value, _SHARES[name]) if is_name else value
 
     report = anonymizer.record(counted.report)

@@ -88,11 +88,11 @@ def _figures(rows: pl.DataFrame, day: date, zone: str) -> dict[str, Any]:
     groupings = [by for by, dimension in COMPARED.items() if not dimension.is_optional or rows[by].n_unique() > 1]
     by = {name: breakdowns.by_dimension(rows, name, zone) for name in groupings}
     narrow = comparison.by_period(rows, recent, recent.baseline(), zone)
-    widened, days, period = (
-        (None, None, recent) if rate_words.has_verdict(narrow) else headline.widened(rows, recent, zone)
-    )
+    widened, period = (None, recent) if rate_words.has_verdict(narrow) else headline.widened(rows, recent, zone)
     leads = headline.leads(rows, by.values(), period, ZoneInfo(zone))
-    rates = Rates(comparison.overall(rows), narrow, by, _tool_rates(rows), leads, widened, days)
+    rates = Rates(
+        comparison.overall(rows), narrow, by, _tool_rates(rows), leads, widened, period.days if widened else None
+    )
     totals, outlay = report_rows.added_up(rows, zone)
     return {**asdict(totals), "rates": rates, "outlay": outlay}
 

@@ -15,8 +15,8 @@ from agent_debrief.reports.stats.periods import Period, from_us
 _WIDER_DAYS = (14, 28, 56, 91)
 
 
-def widened(rows: pl.DataFrame, recent: Period, zone: str) -> tuple[Comparison | None, int | None, Period]:
-    """Returns the comparison, days and bounds of the shortest longer period that holds enough; else the recent one.
+def widened(rows: pl.DataFrame, recent: Period, zone: str) -> tuple[Comparison | None, Period]:
+    """Returns the shortest longer period that holds enough, with its comparison; or else none, and the recent period.
 
     The choice goes by the number of sessions, never by what they show, so it adds no false alarms.
     """
@@ -24,8 +24,8 @@ def widened(rows: pl.DataFrame, recent: Period, zone: str) -> tuple[Comparison |
         period = recent._replace(start=recent.end and recent.end - timedelta(days=days))
         result = comparison.by_period(rows, period, period.baseline(days * BASELINE_DAYS // RECENT_DAYS), zone)
         if rate_words.has_verdict(result):
-            return result, days, period
-    return None, None, recent
+            return result, period
+    return None, recent
 
 
 def leads(rows: pl.DataFrame, breakdowns: Iterable[Comparison], period: Period, zone: tzinfo) -> list[Lead]:

@@ -3,6 +3,7 @@
 import shlex
 from typing import NamedTuple
 
+from agent_debrief.queries.dimensions import NO_MODEL
 from agent_debrief.queries.report_rows import Amount, Brief, Outlay
 from agent_debrief.reports import rate_words, review_words, session_words, words
 from agent_debrief.reports.dated.contents import Edition, Lead, Report
@@ -18,7 +19,7 @@ class OutlayRow(NamedTuple):
     amount: str
     part: float  # Of the whole, from 0 to 1.
     detail: str = ""
-    key: str | None = None
+    key: str | None = None  # What a search finds its sessions by.
 
 
 def totals(report: Report) -> str:
@@ -138,7 +139,7 @@ def command(edition: Edition, *arguments: str) -> str:
 
 def _shares(by: str, rows: list[Amount]) -> list[OutlayRow]:
     whole = sum(max(row.cost_usd or 0, 0) for row in rows) or 1
-    names = rate_words.key_names(by, (row.key for row in rows))
+    names = words.key_names((row.key for row in rows), shortened=rate_words.holds_paths(by))
     shares = []
     for row in rows:
         cost, ratio = (
@@ -146,5 +147,6 @@ def _shares(by: str, rows: list[Amount]) -> list[OutlayRow]:
         )
         per_lines = "" if row.cost_per_100_lines is None else f", {ratio} per 100 lines"
         detail = "" if by == "kind" else words.counted(row.sessions, "session") + per_lines
-        shares.append(OutlayRow(names[row.key], cost, max(row.cost_usd or 0, 0) / whole, detail, row.key))
+        key = None if row.key == NO_MODEL else row.key
+        shares.append(OutlayRow(names[row.key], cost, max(row.cost_usd or 0, 0) / whole, detail, key))
     return shares

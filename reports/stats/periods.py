@@ -47,6 +47,10 @@ class Period(NamedTuple):
         return Period(self.start - timedelta(days=days), self.start)
 
     @property
+    def days(self) -> int | None:
+        return (self.end - self.start).days if self.start and self.end else None
+
+    @property
     def bounds_us(self) -> tuple[int, int]:
         return to_us(self.start) if self.start else -(2**62), to_us(self.end) if self.end else 2**62
 

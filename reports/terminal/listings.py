@@ -77,7 +77,7 @@ def show_cost(terminal: Terminal, report: CostReport, remark: str | None) -> Non
         ]
 
     is_shortened = rate_words.holds_paths(report.by) and terminal.is_narrow
-    names = words.short_names(spend.key for spend in report.rows if is_shortened)
+    names = words.key_names((spend.key for spend in report.rows), shortened=is_shortened)
     headers = [
         f"{rate_words.grouping(report.by).capitalize()}~",
         "Sessions>",
@@ -88,7 +88,7 @@ def show_cost(terminal: Terminal, report: CostReport, remark: str | None) -> Non
         "Lines>",
         "Cost>",
     ]
-    rows = [row(names.get(spend.key) or words.plain(spend.key or "unknown"), spend) for spend in report.rows]
+    rows = [row(names[spend.key], spend) for spend in report.rows]
     if report.rows_left_out:
         rows.append([f"and {report.rows_left_out:,} more", *[""] * len(headers)])
     rows.append(row(Text("Total", "bold"), report.total))

@@ -77,9 +77,7 @@ def analyze(
     looked up in the store. `loop_window` is a duration such as "10m".
     """
     target = path_or_id if isinstance(path_or_id, str) else os.path.abspath(os.path.expanduser(path_or_id))
-    workspace = Workspace.of(store, loop_threshold=loop_threshold, loop_window=loop_window, tz=tz)._replace(
-        ingests=False
-    )
+    workspace = _without_ingest(store, {"loop_threshold": loop_threshold, "loop_window": loop_window, "tz": tz})
     return analysis.analyze_one(workspace, target, or_else="ingest it and use `view`").sessions[0]
 
 
@@ -122,12 +120,17 @@ def compare(
     return comparing.compare(_as_stored(store, filters), by, period=period, against=against, around=around).comparison
 
 
-def _as_stored(store: Place | None, filters: Filters) -> Workspace:
+def _without_ingest(store: Place | None, filters: Filters) -> Workspace:
     if strange := filters.keys() - Filters.__annotations__.keys():
         raise DebriefError(
             f"There is no filter {min(strange)!r}; the filters are {', '.join(Filters.__annotations__)}."
         )
-    workspace = Workspace.of(store, **filters)._replace(ingests=False)
+    return Workspace.of(store, **filters)._replace(ingests=False)
+
+
+def _as_stored(store: Place | None, filters: Filters) -> Workspace:
+    """Returns the workspace for a question that only the store can answer, and warns if that is empty."""
+    workspace = _without_ingest(store, filters)
     if not workspace.store.exists():
         logging.getLogger("agent_debrief").warning("The store at %s is empty; `ingest` fills it.", workspace.store.path)
     return workspace

@@ -11,7 +11,7 @@ from agent_debrief.core.versions import READER_RULES
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.shell.redaction import redact
 from agent_debrief.queries.catalog import view_names
-from tests.support import everything_in, get_stuck, rows_in
+from tests.support import everything_in, get_stuck
 
 SECRET = "hunter2"
 
@@ -122,8 +122,8 @@ def planted(agent):
 
 def test_planted_secrets_reach_no_output_and_no_file(planted, cli, store, tmp_path):
     commands = [["report"], ["sessions"], ["loops"], ["cost"], ["doctor"], ["analyze", planted.path]]
+    commands += [["sql", f"FROM {view}"] for view in view_names()]
     shown = "".join(cli(*command, *flag).output for command in commands for flag in ([], ["--json"]))
-    shown += str(rows_in(store, [f"FROM {view}" for view in view_names()]))
     cli("export", tmp_path / "bundle", "--label", "me", "--with-commands")
     files = [file for folder in (store, tmp_path / "bundle") for file in folder.rglob("*") if file.is_file()]
     kept = "".join(

@@ -70,8 +70,10 @@ REFUSED = {
 @pytest.mark.parametrize("name", READ)
 def test_a_loop_trips_the_gate_however_it_was_saved(stuck, root, cli, name):
     (root / name).write_bytes(READ[name](stuck))
-    finding, verdict = cli("analyze", root, "--strict", code=1).stderr.splitlines()
-    assert (finding.startswith(f"{root / name}:2: loop: "), verdict) == (True, "The gate failed on 1 finding.")
+    assert cli("analyze", root, "--strict", code=1).stderr.splitlines(keepends=True) == [
+        f"{root / name}:2: loop: Stuck: one action failed 3 of 3 times, repeatedly with nothing changed\n",
+        "The gate failed on 1 finding.\n",
+    ]
 
 
 @pytest.mark.parametrize("name", REFUSED)

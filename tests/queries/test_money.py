@@ -165,6 +165,7 @@ def test_every_grouping_has_one_sum(root, store, seed):
     with Workspace.of(store, **period).open() as database:
         reports = [answers.cost(database, by) for by in DIMENSIONS]
         spend = database.frame("FROM spend")
+    assert agent_debrief.cost(by=reports[-1].by, **period) == reports[-1]
     assert spend["cost_usd"].sum() == pytest.approx(reports[0].total.cost_usd)
     for figure in ("cost_usd", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "lines"):
         total = getattr(reports[0].total, figure)

@@ -6,7 +6,7 @@ from typing import Any
 from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.schema import Event
 
-# OpenAI means other things by 503, "high demand" and "quota exceeded" than the providers in `api_errors.py` do.
+# These tables and the one in `api_errors.py` give different kinds to 503, "high demand" and "quota exceeded".
 _KINDS_BY_CODE = {
     "usage_limit_exceeded": "usage_limit",
     "session_budget_exceeded": "usage_limit",

@@ -36,12 +36,12 @@ def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, 
       debrief report --anonymize --out ./shared
       debrief report --project storefront --fail-on-regression
     """
-    synthetic, folder = is_demo, None
+    folder = None
     if out is not None:
-        folder = reporting.named_folder(workspace, out, anonymize=anonymize, synthetic=synthetic)
-    workspace = demo.reviewed_workspace(workspace) if synthetic else workspace
+        folder = reporting.named_folder(workspace, out, anonymize=anonymize, synthetic=is_demo)
+    workspace = demo.reviewed_workspace(workspace) if is_demo else workspace
     folder = folder or reporting.default_folder(workspace, anonymize=anonymize)
-    result = reporting.report(workspace, folder, anonymize=anonymize, synthetic=synthetic)
+    result = reporting.report(workspace, folder, anonymize=anonymize, synthetic=is_demo)
     if as_json:
         print_json(result)
     elif result.sessions:
