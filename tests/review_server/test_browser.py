@@ -93,7 +93,8 @@ def test_a_stale_tab_shows_the_rating_that_stands(page, site):
     link = site.link()
     page.goto(link)
     submit(link)
-    page.get_by_role("button", name="Skip").click()
+    with page.expect_event("load"):  # The page reloads, and until it has, its empty alert may count too.
+        page.get_by_role("button", name="Skip").click()
     expect(page.get_by_role("alert")).to_contain_text("was not taken")
     expect(page.get_by_role("img", name="5 of 5")).to_be_visible()
 
