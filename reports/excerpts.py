@@ -1,6 +1,7 @@
 """Short pieces of a transcript's text, without secrets or control characters. They are shown, and never kept."""
 
 import re
+from itertools import pairwise
 
 import msgspec
 
@@ -17,6 +18,16 @@ _SEARCHED_CHARACTERS = 100_000  # At each end of an output.
 _ESCAPES = re.compile(r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 _WRAPPERS = re.compile(r"</?(?:tool_use_error|command-(?:name|args))>|<command-message>[^<]*</command-message>")
 _TROUBLE = re.compile(r"(?i)error|fail|fatal|panic|exception|assert|expected|denied|cannot|unable|not found|[✗✕✘×]")
+# A line that says why: an exception, a failed assertion, or a message about a place in a file.
+_REASON = re.compile(
+    r"E |panic: |(?:\*\* \()?[\w.]*(?:Error|Exception)(?: \[\w+\])?[:)] |error(?:\[\w+\])?: "
+    r"|[^\s:]+\.\w+(?::\d+){1,2}: (?!in \S+$|\w+$|\()"
+)
+# Tests that passed, were skipped or only began, whose names may well hold "error"; and a stack's frames.
+_NO_TROUBLE = re.compile(
+    r"[✓✔√○↓] |(?:ok|PASS|\?) |--- (?:PASS|SKIP): |=== [A-Z]+ |- +\d+ .* › |at \S.*:\d+\)?(?: \{)?$"
+    r"|\S+::.* (?:PASSED|SKIPPED|XFAIL)\b|(?:PASSED|SKIPPED|XFAIL) |.* \.\.\. (?:ok$|ignored|skipped)"
+)
 _WHAT_IT_ASKED = ("file_path", "filePath", "path", "pattern", "url", "query", "skill", "description")
 _ARGUMENTS = msgspec.json.Decoder(dict[str, object])
 
@@ -54,15 +65,20 @@ def deciding_lines(call: CallRow, given: str, output: str, most: int) -> list[st
 
 def _telling(call: CallRow, lines: list[str], most: int) -> list[str]:
     """Returns the lines that bear on a call's outcome, the most telling first."""
-    if call.test_outcome == "passed":
-        return _summaries("passed", lines)[-most:]
-    if call.category != "shell" or (call.cause is None and call.test_outcome != "failed"):
-        return lines[:most] if call.category != "shell" else []
-    signs = [hit.line for hit in hits_in("\n".join(["", *lines]), lambda sign: sign.name == call.sign)]
+    if call.category != "shell":
+        return lines[:most]
+    if call.cause is None and call.test_outcome != "failed":
+        return _summaries("passed", lines)[-most:] if call.test_outcome == "passed" else []
+    lines = [line for line in lines if not _NO_TROUBLE.match(line)]
+    signs = [hit.line for hit in hits_in("\n".join(["", *lines]), lambda sign: sign.name == call.sign)][:2]
+    announced = [following for line, following in pairwise(lines) if line in signs and line.endswith(":")]
     summaries = _summaries("failed", lines) if call.test_outcome == "failed" else []
+    # What a search finds looks like a compiler's message too.
+    is_check = call.test_outcome == "failed" or call.cause in ("build_failed", "lint_failed")
+    reasons = list(filter(_REASON.match, lines)) if is_check else []
     # A test's own message, which seldom has a telling word, tends to follow the line that names the test.
     troubles = [line for at, each in enumerate(lines) if _TROUBLE.search(each) for line in lines[at : at + 2]]
-    return [*signs[:2], *summaries[-1:], *troubles]
+    return [*signs, *announced, *summaries[-1:], *reasons[:2], *troubles, *reasons]
 
 
 def _summaries(verdict: str, lines: list[str]) -> list[str]:

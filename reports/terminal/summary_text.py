@@ -82,7 +82,7 @@ def _show_sessions(terminal: Terminal, report: Report) -> None:
     for analysis in shown:
         session, finding = analysis.session, report_words.problems(analysis)[0][0]
         about = f"{places[session.repository or session.project]}, started {words.minute(session.started_at)}: "
-        terminal.line(Text.assemble((about, "bold"), words.plain(finding.summary or finding.message)))
+        terminal.line(Text.assemble((about, "bold"), words.plain(finding.message)))
         terminal.path(summary_words.command(report.edition, "show", session.session_id))
     if not shown:
         terminal.line("None has a problem or a warning.")

@@ -35,6 +35,34 @@ def test_a_story_has_its_turns_files_and_the_lines_that_decided_a_finding(cli, a
     assert "collecting" not in text
 
 
+@pytest.mark.parametrize(
+    ("command", "noise", "telling"),
+    [
+        ("npm test", ["✔ reports load errors", "✔ retries a failed call"], ["1 failing", "1) Cart", "Error: no total"]),
+        ("pytest -v", ["t.py::test_error PASSED [ 50%]"], ["t.py::test_a FAILED [100%]", "1 failed, 1 passed in 0.1s"]),
+        (
+            "cargo test",
+            ["test shows_error ... ok"],
+            ["test adds ... FAILED", "test result: FAILED. 1 passed; 1 failed"],
+        ),
+        ("go test ./...", ["ok shop/errors 0.1s"], ["cart.go:4:8: undefined: sum", "FAIL shop/cart [build failed]"]),
+        ("go test ./... && golangci-lint run", ["ok shop/cart 0.1s"], ["1 issues:", "* intrange: 1"]),
+        ("git add out", [], ["The following paths are ignored by one of your .gitignore files:", "out"]),
+        ("rg sum cart.go docs", ["cart.go:4: return sum"], ["rg: docs: No such file or directory (os error 2)"]),
+    ],
+)
+def test_the_quoted_lines_say_what_failed_and_leave_out_what_passed(cli, transcript, command, noise, telling):
+    transcript.shell(command, "\n".join([*noise, *telling]), 2)
+    assert cli.json("show", transcript.save(), "--at", "3")["at"]["call"]["output"] == telling
+
+
+def test_the_reason_for_a_failure_is_quoted_however_many_tests_failed(cli, transcript):
+    names = [f"t.py::test_{number} FAILED" for number in range(30)]
+    transcript.shell("pytest -v", "\n".join([*names, "E   KeyError: 'total'", "30 failed in 0.1s"]), 1)
+    [evidence] = cli.json("show", transcript.save())["findings"]
+    assert evidence["calls"][0]["output"] == [*names[:3], "E KeyError: 'total'", "30 failed in 0.1s"]
+
+
 def test_a_printed_place_opens_its_call_also_in_a_subagents_file(cli, transcript):
     transcript.shell("ls", "of the main agent")
     helper = transcript.subagent()
