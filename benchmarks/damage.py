@@ -31,7 +31,7 @@ from agent_debrief.pipeline.schema import KEYS, WORK_TABLES
 from agent_debrief.pipeline.store import parts
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.pipeline.store.salvage import UNKNOWN_RUNTIME
-from agent_debrief.pipeline.store.snapshot import read_tables
+from agent_debrief.pipeline.store.snapshot import tables_of
 from agent_debrief.workspace import Workspace, doctor, forgetting, repairing
 
 VIEWS = ("transcripts", "tool_calls", "requests", "reviews")
@@ -102,7 +102,10 @@ class Trials:
         if any(each not in whole for each in reviews):
             yield "a review changed"
         copy.under([self._folder / "root"]).ingest(rebuild=True)
-        if self._forgotten in read_tables(copy.store, ["transcripts"])["transcripts"]["transcript_id"].to_pylist():
+        if (
+            self._forgotten
+            in tables_of(copy.store, copy.store.manifest(), ["transcripts"])["transcripts"]["transcript_id"].to_pylist()
+        ):
             yield "a forgotten session came back"
         if copy.store.manifest().salt != self._whole.store.manifest().salt:
             yield "the pseudonyms changed"
@@ -135,7 +138,7 @@ def _views(workspace: Workspace) -> list[list[Row]]:
 
 
 def _rows(store: Store) -> dict[str, dict[Row, Row]]:
-    return {name: _keyed(name, table) for name, table in read_tables(store, WORK_TABLES).items()}
+    return {name: _keyed(name, table) for name, table in tables_of(store, store.manifest(), WORK_TABLES).items()}
 
 
 def _keyed(name: str, table: pa.Table) -> dict[Row, Row]:

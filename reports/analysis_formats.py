@@ -119,7 +119,9 @@ def _details(analysis: Analysis, project: str, zone: str) -> Iterator[str]:
     if spending := analysis.spending:
         sections = (spending_words.cost_lines, spending_words.context_lines, spending_words.time_lines)
         lines = (line for section in sections for line in section(session, spending))
-        yield "\n".join(f"  - {text(said)} ({text(place)})" if place else f"- {text(said)}" for said, place in lines)
+        yield "\n".join(
+            f"  - {text(line.text)} ({text(line.place)})" if line.place else f"- {text(line.text)}" for line in lines
+        )
 
 
 def _bullets(lines: list[str]) -> str:

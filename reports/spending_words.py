@@ -18,7 +18,11 @@ _REASONS = {
 
 class Line(NamedTuple):
     text: str
-    place: str | None = None  # A line that has one is a detail of the line before it.
+    about: CacheMiss | LargeResult | SlowCommand | None = None  # If so, it is a detail of the line before it.
+
+    @property
+    def place(self) -> str | None:
+        return words.place(self.about.path, self.about.line_number) if self.about else None
 
 
 def cost_lines(session: Session, spending: Spending) -> list[Line]:
@@ -82,16 +86,16 @@ def describe_miss(miss: CacheMiss) -> str:
 
 
 def _miss(miss: CacheMiss) -> Line:
-    return Line(describe_miss(miss), words.place(miss.path, miss.line_number))
+    return Line(describe_miss(miss), miss)
 
 
 def _result(result: LargeResult) -> Line:
     cost = f", about {words.dollars(result.cost_usd)}" if result.cost_usd else ""
     carried = f"carried through {words.counted(result.later_requests, 'request')}{cost}"
     text = f"{result.result_bytes / 1000:,.0f} kB from {words.plain(result.program or result.tool)}, {carried}"
-    return Line(text, words.place(result.path, result.line_number))
+    return Line(text, result)
 
 
 def _command(command: SlowCommand) -> Line:
     text = f"{words.span(command.seconds)} for {words.plain(command.program or command.tool)}"
-    return Line(text, words.place(command.path, command.line_number))
+    return Line(text, command)

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -60,9 +60,14 @@ class ImportResult(Struct):
 
 
 def write_bundle(
-    batch: Batch, folder: Path, label: str, *, anonymizer: Anonymizer | None, with_commands: bool
+    pieces: Mapping[str, Iterable[pa.Table]],
+    folder: Path,
+    label: str,
+    *,
+    anonymizer: Anonymizer | None,
+    with_commands: bool,
 ) -> Contents:
-    """Writes the bundle to `folder`, atomically. An earlier bundle there is replaced; anything else is refused."""
+    """Writes each table's pieces to `folder`, atomically. An earlier bundle is replaced; anything else is refused."""
     if not re.fullmatch(_LABEL, label) or label == "local":
         raise DebriefError(
             f"{label!r} cannot be a label: use up to 64 letters, digits, spaces and . @ _ -, but not 'local'."
@@ -71,18 +76,17 @@ def write_bundle(
     present = set(os.listdir(folder)) if folder.is_dir() else set()
     if folder.is_file() or (present and (_CONTENTS not in present or present - own_files)):
         raise DebriefError(f"{folder} exists and is not a bundle; name a new or empty folder.")
-    batch = _for_sharing(batch, label, anonymizer, with_commands)
     draft = private_files.draft_of(folder)
     private_files.make_folder(draft)
     try:
         hashes = {}
         for name in WORK_TABLES:
+            shared = (_for_sharing(name, piece, label, anonymizer, with_commands) for piece in pieces[name])
             with private_files.create(draft / f"{name}.parquet") as file:
-                file.write(content := to_parquet(batch[name], GROUP_ROWS))
+                file.write(content := to_parquet(name, shared, GROUP_ROWS))
             hashes[name] = hashlib.sha256(content).hexdigest()
-        contents = Contents(
-            versions.STORE_FORMAT, label, bool(anonymizer), with_commands, len(batch["transcripts"]), hashes
-        )
+        transcripts = pq.read_metadata(draft / "transcripts.parquet").num_rows
+        contents = Contents(versions.STORE_FORMAT, label, bool(anonymizer), with_commands, transcripts, hashes)
         private_files.replace(draft / _CONTENTS, msgspec.json.format(msgspec.json.encode(contents)))
         if folder.exists():
             shutil.rmtree(folder)
@@ -92,20 +96,16 @@ def write_bundle(
     return contents
 
 
-def _for_sharing(batch: Batch, label: str, anonymizer: Anonymizer | None, with_commands: bool) -> Batch:
-    shared = {}
-    for name, table in batch.items():
-        shared[name] = (
-            command_rules.redacted_again(name, table) if with_commands else without_text(name, table, Share.COMMAND)
-        )
-        if anonymizer:
-            for share in Share:
-                shared[name] = with_text_changed(name, shared[name], share, partial(anonymizer.text, share=share))
-    # What came from another bundle keeps that bundle's label.
-    transcripts = shared["transcripts"]
-    labels = transcripts["label"].fill_null(label)
-    shared["transcripts"] = transcripts.set_column(transcripts.column_names.index("label"), "label", labels)
-    return shared
+def _for_sharing(
+    name: str, table: pa.Table, label: str, anonymizer: Anonymizer | None, with_commands: bool
+) -> pa.Table:
+    table = command_rules.redacted_again(name, table) if with_commands else without_text(name, table, Share.COMMAND)
+    if anonymizer:
+        for share in Share:
+            table = with_text_changed(name, table, share, partial(anonymizer.text, share=share))
+    if name == "transcripts":  # What came from another bundle keeps that bundle's label.
+        table = table.set_column(table.column_names.index("label"), "label", table["label"].fill_null(label))
+    return table
 
 
 def import_bundles(

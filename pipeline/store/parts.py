@@ -1,7 +1,7 @@
 """A stored table as a list of immutable Parquet parts. Changing rows means writing new parts for the old."""
 
 import io
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -41,26 +41,23 @@ def read_file(store: Store, name: str, file: str, columns: list[str] | None = No
 
 def write_part(store: Store, name: str, table: pa.Table) -> Part:
     private_files.make_folder(store.parts_path)
-    content = to_parquet(table)
+    content = to_parquet(name, [table])
     part = Part(checksums.part_name(name, content), len(table), owners.packed(table))
     with private_files.create(store.parts_path / part.file) as file:
         file.write(content)
     return part
 
 
-def to_parquet(table: pa.Table, group_rows: int | None = None) -> bytes:
-    times = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if pa.types.is_timestamp(field.type)}
-    repetitive = [field.name for field in table.schema if field.type == pa.string() and field.name not in _UNIQUE_TEXT]
-    file = io.BytesIO()
-    pq.write_table(
-        table,
-        file,
-        group_rows,
-        compression="zstd",
-        use_dictionary=repetitive,
-        column_encoding=times,
-        write_page_checksum=True,
-    )
+def to_parquet(name: str, pieces: Iterable[pa.Table], group_rows: int | None = None) -> bytes:
+    """Returns one file's content, and holds only one piece of the table at a time."""
+    columns, file = arrow_schema(name), io.BytesIO()
+    times = {field.name: "DELTA_BINARY_PACKED" for field in columns if pa.types.is_timestamp(field.type)}
+    repetitive = [field.name for field in columns if field.type == pa.string() and field.name not in _UNIQUE_TEXT]
+    with pq.ParquetWriter(
+        file, columns, compression="zstd", use_dictionary=repetitive, column_encoding=times, write_page_checksum=True
+    ) as writer:
+        for piece in filter(len, pieces):
+            writer.write_table(piece, group_rows)
     return file.getvalue()
 
 

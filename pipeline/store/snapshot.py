@@ -8,10 +8,6 @@ from agent_debrief.pipeline.store.layout import Manifest, Part, Store
 from agent_debrief.pipeline.store.parts import StoredTable, read_part
 
 
-def read_tables(store: Store, names: Iterable[str]) -> Batch:
-    return store.read_snapshot(lambda manifest: tables_of(store, manifest, names))
-
-
 def tables_of(store: Store, manifest: Manifest, names: Iterable[str]) -> Batch:
     return {name: StoredTable(store, name, manifest.tables.get(name, [])).read() for name in names}
 

@@ -57,10 +57,10 @@ def show_analysis(terminal: Terminal, analysis: Analysis, zone: str) -> None:
 def _show_lines(terminal: Terminal, title: str | None, lines: list[spending_words.Line]) -> None:
     if title and lines:
         terminal.heading(title)
-    for text, place in lines:
-        terminal.line(text, indent=4 if place else 2)
-        if place:
-            terminal.path(place, indent=6)
+    for line in lines:
+        terminal.line(line.text, indent=4 if line.place else 2)
+        if line.place:
+            terminal.path(line.place, indent=6)
 
 
 def _show_findings(terminal: Terminal, analysis: Analysis) -> None:

@@ -9,6 +9,7 @@ import pytest
 
 import agent_debrief
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
+from agent_debrief.pipeline.store import parts
 from tests.support import everything_in, rows_in
 
 
@@ -68,6 +69,16 @@ def test_a_bundle_that_is_merged_in_many_groups_gives_the_same_rows(cli, corpus,
     assert result["new_transcripts"] == result["transcripts"] >= 60
     for sql in ("FROM stored.calls ORDER BY ALL", "FROM stored.requests ORDER BY ALL"):
         assert agent_debrief.sql(sql).equals(agent_debrief.sql(sql, store=tmp_path / "own"))
+
+
+@pytest.mark.parametrize("filters", [(), ("--since", "2020-01-01")])
+def test_a_store_of_many_parts_is_exported_whole(cli, corpus, tmp_path, store, monkeypatch, filters):
+    monkeypatch.setattr(parts, "MIN_PART_ROWS", 100)
+    agent_debrief.ingest(corpus)
+    assert len(list(store.glob("tables/calls*"))) > 3
+    cli("export", tmp_path / "bundle", "--label", "all", "--with-commands", *filters)
+    exported = pq.read_table(tmp_path / "bundle" / "calls.parquet")["call_id"].to_pylist()
+    assert sorted(exported) == sorted(agent_debrief.sql("SELECT call_id FROM stored.calls")["call_id"])
 
 
 def test_importing_your_own_sessions_changes_nothing(cli, export, session):

@@ -178,3 +178,5 @@ def test_the_summary_sets_findings_against_rewards(home, root, store, cli):
     assert ("A trial passes with" in written, "judgments of people" in written) == (True, False)
     assert "Reward 0.5" in cli("analyze", root).stdout
     assert "acme" not in cli("report", "--anonymize", "--json").stdout
+    started("atif", home, "later", reward=1).save()
+    assert cli.json("reviews", "summary")["trials"]["count"] == 5

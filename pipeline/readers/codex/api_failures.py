@@ -6,7 +6,7 @@ from typing import Any
 from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.schema import Event
 
-# These tables and the one in `api_errors.py` give different kinds to 503, "high demand" and "quota exceeded".
+# Codex has words of its own: "high demand" is its text for a server error, and "quota exceeded" for spent credit.
 _KINDS_BY_CODE = {
     "usage_limit_exceeded": "usage_limit",
     "session_budget_exceeded": "usage_limit",

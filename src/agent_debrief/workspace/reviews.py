@@ -15,7 +15,9 @@ def covered(workspace: Workspace, job_type: str | None) -> list[Review]:
     ledger = Ledger(workspace.store)
     if not workspace.scope.is_narrowed and job_type is None:  # This works even if the store's tables are damaged.
         return ledger.reviews()
-    with _refreshed(workspace).open() as database:
+    if workspace.scope.is_narrowed:
+        workspace.refresh()
+    with workspace.open() as database:
         return review_lists.covered(database, ledger, review_lists.job_type_as_saved(database, job_type))
 
 
@@ -38,11 +40,8 @@ def named(workspace: Workspace, names: Iterable[str]) -> list[Review]:
 
 
 def summary_of(workspace: Workspace, job_type: str | None) -> ReviewSummary:
-    with _refreshed(workspace).open() as database:
-        return summarize(database, review_lists.job_type_as_saved(database, job_type))
-
-
-def _refreshed(workspace: Workspace) -> Workspace:
-    if workspace.scope.is_narrowed:  # A review holds its own figures, so only the filters need the newest sessions.
+    # A review holds its own figures. Only filters and trials need sessions, and trials are not worth a first ingest.
+    if workspace.scope.is_narrowed or workspace.store.exists():
         workspace.refresh()
-    return workspace
+    with workspace.open() as database:
+        return summarize(database, review_lists.job_type_as_saved(database, job_type))
