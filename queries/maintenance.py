@@ -40,14 +40,15 @@ def own_row_ids(database: Database) -> list[tuple[str, int]]:
     )
 
 
-def borrowed_row_ids(database: Database) -> list[tuple[str, int]]:
-    """Returns the id and origin of every row that a covered transcript copied from one that is not covered."""
+def borrowed_rows(database: Database) -> list[tuple[str, str, int]]:
+    """Returns the transcript, id and origin of every row that a covered transcript copied from an uncovered one."""
     return database.column(
         """
-        SELECT (id, origin) FROM steps.duplicate_rows SEMI JOIN steps.scoped_transcripts USING (transcript_id)
+        SELECT (transcript_id, id, origin)
+        FROM steps.duplicate_rows SEMI JOIN steps.scoped_transcripts USING (transcript_id)
         WHERE owner_id NOT IN (SELECT transcript_id FROM steps.scoped_transcripts)
         """,
-        tuple[str, int],
+        tuple[str, str, int],
     )
 
 

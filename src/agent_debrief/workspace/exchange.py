@@ -1,6 +1,7 @@
 """Exports the store's rows as a bundle, and imports bundles."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
@@ -37,19 +38,22 @@ def export(workspace: Workspace, folder: Path, label: str, *, anonymize: bool, w
 
 
 def _covered_rows(workspace: Workspace, manifest: Manifest) -> dict[str, Iterable[pa.Table]]:
-    """Returns each table in pieces. Those of a whole store are read only when they are used."""
+    """Returns each table in pieces, which are read only when they are used."""
     tables = {name: StoredTable(workspace.store, name, manifest.tables.get(name, [])) for name in WORK_TABLES}
     if not workspace.scope.is_narrowed:
         return {name: table.in_pieces() for name, table in tables.items()}
     with workspace.open() as database:
-        chosen, borrowed = maintenance.transcript_ids(database), maintenance.borrowed_row_ids(database)
-    batch = {
-        name: pa.concat_tables(matching_rows(piece, "transcript_id", chosen) for piece in table.in_pieces())
-        for name, table in tables.items()
-    }
-    # Or else a fork would carry its parent's work along, and be charged for it.
-    batch, _ = without_forgotten(batch, {digest(*row) for row in borrowed})
-    return {name: [table] for name, table in batch.items()}
+        chosen, borrowed = set(maintenance.transcript_ids(database)), maintenance.borrowed_rows(database)
+
+    def rows_of(name: str, ids: set[str]) -> Iterator[pa.Table]:
+        return (matching_rows(piece, "transcript_id", ids) for piece in tables[name].in_pieces())
+
+    if not (forks := {transcript_id for transcript_id, _, _ in borrowed}):
+        return {name: rows_of(name, chosen) for name in tables}
+    # A fork leaves its parent's work behind, or else it would be charged for it.
+    whole = {name: pa.concat_tables(rows_of(name, forks)) for name in tables}
+    own, _ = without_forgotten(whole, {digest(row_id, origin) for _, row_id, origin in borrowed})
+    return {name: chain(rows_of(name, chosen - forks), [own[name]]) for name in tables}
 
 
 def import_bundles(workspace: Workspace, folders: Iterable[Place], megabytes: int) -> bundles.ImportResult:
