@@ -27,8 +27,11 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# These have very many rows. In a large store, working them out on each use halves time and memory.
-_ROW_LEVEL = {"steps.own_calls", "steps.own_requests", "steps.spend_by_kind", "tool_calls", "requests"}
+# These are large, and cheap to work out. In a large store, doing so on each use halves time and memory.
+_UNKEPT = {
+    *("steps.own_calls", "steps.own_requests", "steps.spend_and_lines", "steps.spend_by_kind", "steps.test_events"),
+    *("sessions", "tool_calls", "requests"),
+}
 _FEW_ROWS = 5000  # With fewer, optimizing a query and sharing it among threads take longer than running it.
 _FEW_TRANSCRIPTS = 200  # The rows of these fit in memory, and are then read from the store only once.
 _UNRESTRICTED = {"steps.agents", "steps.duplicate_rows", "steps.completed_calls", "steps.scoped_transcripts"}
@@ -56,7 +59,7 @@ class Database:
         if config.get("threads") != 1:
             self._connections.append(self._held.enter_context(self.connection.cursor()))
         self._scans: dict[str, str] = {}  # The stored tables that are read from their files on each use.
-        self._views = _ROW_LEVEL  # All other views and steps are computed once, into tables.
+        self._views = _UNKEPT  # All other views and steps are computed once, into tables.
         self._ready: set[str] = set()
         self.connection.execute("CREATE SCHEMA stored; CREATE SCHEMA steps")
         window = parse_duration(settings.loop_window) // timedelta(microseconds=1) if settings.loop_window else None

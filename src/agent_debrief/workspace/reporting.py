@@ -26,7 +26,7 @@ def report(workspace: Workspace, folder: Path | None, *, anonymize: bool, synthe
         except DebriefError as error:
             workspace.listener.tell(f"{error} The reviews are left out.")
             database.do_without_reviews()
-        database.prepare(["steps.totals_with_findings", "steps.cache_misses", "steps.spend_and_lines"])
+        database.prepare(["steps.totals_with_findings", "steps.cache_misses"])
         loaded.result()
         from agent_debrief.reports.dated import archive, dated_report
 
