@@ -22,7 +22,7 @@ def connect(zone: str, **config: int) -> DuckDBPyConnection:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "temp_directory": "",
-            "allocator_bulk_deallocation_flush_threshold": "16MB",  # By default it keeps up to 512 MB that it has freed.
+            "allocator_bulk_deallocation_flush_threshold": "16MB",  # Or else it holds on to much that it has freed.
             **config,
         }
     )

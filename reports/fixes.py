@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Collection
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from agent_debrief.pipeline.causes.advice import advice_for
-from agent_debrief.pipeline.sharing import Id, Label, Name, Private, Public, Repository
+from agent_debrief.pipeline.sharing import Id, Label, Name, Private, Public, Repository, Share
 from agent_debrief.queries import answers
 from agent_debrief.queries.database import Database
 from agent_debrief.reports import words
@@ -92,6 +92,7 @@ class _Recurring(_Friction, frozen=True):
     is_pattern: bool
     tokens: int | None
     quiet_seconds: float | None
+    programs: Annotated[list[str] | None, Share.PRIVATE]
     weight: float
 
 
@@ -130,6 +131,9 @@ def _fix_for(row: _Recurring) -> Fix | None:
             "tokens": f"{round(row.tokens or 0, -3):,}",
             "usd": "an unknown amount" if row.cost_usd is None else words.dollars(row.cost_usd),
             "time": words.span(row.seconds or 0),
+            "which": f"The most time went to {words.listed([f'`{each}`' for each in row.programs])}."
+            if row.programs
+            else "See which commands these are.",
         }
         title, pattern_cost, change = (text.format(**values) for text in PATTERNS[row.cause, row.sign])
         cost: str | None = pattern_cost

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Pattern(NamedTuple):
-    """Each text may use {subject}, {tokens} (the usual size), {usd} and {time}."""
+    """Each text may use {subject}, {tokens} (the usual size), {usd}, {time} and {which} (a sentence on programs)."""
 
     title: str
     cost: str  # It says what is measured and what is estimated.
@@ -77,7 +77,7 @@ PATTERNS: dict[tuple[str, str | None], Pattern] = {
     ("approval_wait", "commands"): Pattern(
         "The agent waits for approval of small commands",
         _WAIT_COST,
-        "See which commands these are. Allow those that you always approve in the runtime's permission settings, or run"
+        "{which} Allow the commands that you always approve in the runtime's permission settings, or run"
         " the agent in a sandbox, where it need not ask.",
     ),
     ("slow_command", "tests"): Pattern(

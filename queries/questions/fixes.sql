@@ -1,5 +1,5 @@
 -- Which friction or pattern recurs, and how much does it matter now? One row per group of three sessions or more, heaviest first.
--- Uses: steps.file_starts, steps.recurrences, steps.own_calls, steps.scoped_transcripts
+-- Uses: steps.file_starts, steps.recurrences, steps.own_calls, steps.pattern_events, steps.scoped_transcripts
 WITH newest AS (
     -- One transcript from a wrong clock must not make all the others old.
     SELECT max(ended_at) FILTER (ended_at <= now()) AS newest_at FROM steps.scoped_transcripts
@@ -48,6 +48,20 @@ elsewhere AS (
     GROUP BY number
 ),
 
+-- The programs that waited longest for approval.
+awaited AS (
+    SELECT number, list(program ORDER BY seconds DESC, program)[:3] AS programs
+    FROM (
+        SELECT repository, cause, subject, program, round(sum(seconds), 3) AS seconds
+        FROM steps.pattern_events JOIN steps.scoped_transcripts USING (transcript_id)
+        WHERE program IS NOT NULL
+        GROUP BY ALL
+    ) AS waits
+    JOIN (SELECT number, repository, cause, subject FROM recurring) AS fix
+        ON fix.repository IS NOT DISTINCT FROM waits.repository AND (fix.cause, fix.subject) = (waits.cause, waits.subject)
+    GROUP BY number
+),
+
 instruction_edits AS (
     SELECT repository, called_at
     FROM steps.own_calls
@@ -64,9 +78,11 @@ cures AS (
     GROUP BY number
 )
 
-SELECT recurring.* EXCLUDE (number, hits), weight, examples, instructions_edited_at, coalesce(also_in, []) AS also_in
+SELECT
+    recurring.* EXCLUDE (number, hits), weight, examples, instructions_edited_at, coalesce(also_in, []) AS also_in, programs
 FROM recurring
 JOIN weighed USING (number)
+LEFT JOIN awaited USING (number)
 LEFT JOIN cures USING (number)
 LEFT JOIN elsewhere USING (number)
 ORDER BY round(weight, 9) DESC, sessions DESC, repository, cause, subject

@@ -1,6 +1,7 @@
 -- Each time that a pattern of spend or waiting showed. The patterns overlap, so their costs must not be added up.
---   ...     the columns of `steps.friction_events`; `cause` is the pattern
---   tokens  the size of the context or the result, where the pattern is about one
+--   ...      the columns of `steps.friction_events`; `cause` is the pattern
+--   tokens   the size of the context or the result, where the pattern is about one
+--   program  the program that waited for approval
 -- Uses: steps.cache_misses, steps.carried_results, steps.own_calls, steps.own_events, steps.own_requests,
 -- steps.scoped_transcripts, steps.spend
 WITH openings AS (
@@ -71,9 +72,6 @@ SELECT
     coalesce(program, tool), cost_usd, NULL, result_bytes // 4
 FROM steps.carried_results WHERE result_bytes >= 24000 AND later_requests >= 10
 UNION ALL
-SELECT session_id, transcript_id, line_number, called_at, 'approval_wait', asked_for, asked_for, NULL, approval_ms / 1000, NULL
-FROM (SELECT *, if(category = 'shell', 'commands', 'files') AS asked_for FROM waits) WHERE approval_ms > 0
-UNION ALL
 SELECT
     session_id, transcript_id, line_number, called_at, 'slow_command', if(runs_tests, 'tests', 'other'), target, NULL,
     waited_ms / 1000, NULL
@@ -85,3 +83,9 @@ WHERE approval_ms IS NULL
 UNION ALL
 SELECT session_id, transcript_id, line_number, ordered_at, kind, NULL, NULL, NULL, NULL, NULL
 FROM steps.own_events WHERE kind = 'instructions_cut'
+UNION ALL BY NAME
+SELECT
+    session_id, transcript_id, line_number, called_at AS happened_at, 'approval_wait' AS cause,
+    if(category = 'shell', 'commands', 'files') AS sign, sign AS subject, approval_ms / 1000 AS seconds,
+    if(category = 'shell', target, NULL) AS program
+FROM waits WHERE approval_ms > 0

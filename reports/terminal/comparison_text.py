@@ -10,7 +10,7 @@ from agent_debrief.reports.stats.metrics import COMPARED_METRICS, Comparison, Gr
 from agent_debrief.reports.terminal.layout import Cell, Terminal
 
 _STYLES = {"worse": "bold red", "better": "bold green", "too little data": "dim"}
-_LARGEST = 100
+_LARGEST, _LARGEST_JUDGED = 10, 100  # How many groups are shown, besides those that are better or worse.
 
 
 def show_comparison(terminal: Terminal, comparison: Comparison) -> None:
@@ -39,7 +39,11 @@ def show_comparison(terminal: Terminal, comparison: Comparison) -> None:
 def _shown(comparison: Comparison) -> list[Group]:
     if comparison.by not in DIMENSIONS or DIMENSIONS[comparison.by].order != "size":
         return comparison.groups
-    return [group for place, group in enumerate(comparison.groups) if place < _LARGEST or group.stands_out]
+    return [
+        group
+        for place, group in enumerate(comparison.groups)
+        if group.stands_out or place < (_LARGEST_JUDGED if group.judged("no clear change") else _LARGEST)
+    ]
 
 
 def verdict_cell(rate: Rate) -> Text:
@@ -48,11 +52,11 @@ def verdict_cell(rate: Rate) -> Text:
 
 
 def _show_rates(terminal: Terminal, title: str, rates: Sequence[tuple[str, Metric, Rate]]) -> None:
-    headers = [f"{title}~", "Sessions>", "Rate>", "95% interval>", "Change>", "Verdict"]
+    details = ["Change's interval", "Counts"]
     rows: list[list[Cell]] = []
     for name, metric, rate in rates:
         figures = (spell(metric, rate) for spell in (rate_words.value, rate_words.interval, rate_words.change))
-        rows.append([name, f"{rate.sessions:,}", *figures, verdict_cell(rate)])
-        if not terminal.is_narrow:
-            rows[-1] += [rate_words.change_interval(metric, rate), rate_words.counts(metric, rate)]
-    terminal.table(headers if terminal.is_narrow else [*headers, "Change's interval~", "Counts~"], rows)
+        grounds = (spell(metric, rate) for spell in (rate_words.change_interval, rate_words.counts))
+        rows.append([name, f"{rate.sessions:,}", *figures, verdict_cell(rate), *grounds])
+    headers = [f"{title}~", "Sessions>", "Rate>", "95% interval>", "Change>", "Verdict", *details]
+    terminal.table(headers, rows, spare=details)

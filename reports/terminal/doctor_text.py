@@ -45,7 +45,12 @@ def show_diagnosis(terminal: Terminal, diagnosis: Diagnosis) -> None:
     for model in diagnosis.unpriced_models:
         name = words.plain(model.model or "unknown") + ("" if model.speed == "standard" else f" ({model.speed})")
         terminal.line(f"{name}: {words.counted(model.requests, 'request')}, {words.compact(model.tokens)} tokens")
-    terminal.line("Give their prices under [prices] in the settings." if diagnosis.unpriced_models else "None.")
+    if any(model.model for model in diagnosis.unpriced_models):
+        terminal.line("Give their prices under [prices] in the settings.")
+    else:
+        terminal.line(
+            "Their transcripts name no model, so they have no price." if diagnosis.unpriced_models else "None."
+        )
 
     terminal.heading("Skipped files and lines")
     for problem in diagnosis.recent_problems:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Table
@@ -12,6 +13,7 @@ from rich.text import Text
 
 Cell = str | Text
 _PIPE_WIDTH = 100_000
+_WRAPPED_WIDTH = 30  # A column that may wrap needs no more than this.
 
 
 class Terminal:
@@ -25,10 +27,6 @@ class Terminal:
     def is_piped(self) -> bool:
         """Setting COLUMNS asks for a width even there."""
         return not sys.stdout.isatty() and "COLUMNS" not in os.environ
-
-    @property
-    def is_narrow(self) -> bool:
-        return self._console.width < 110
 
     def heading(self, text: Cell) -> None:
         if not self._is_blank:
@@ -45,25 +43,35 @@ class Terminal:
     def note(self, text: str) -> None:
         self.heading(Text(text, style="not bold dim"))
 
-    def table(self, headers: Sequence[str], rows: Iterable[Sequence[Cell]], indent: int = 0) -> None:
-        """A header that ends in `>` is set to the right; one that ends in `~` may wrap."""
+    def table(
+        self, headers: Sequence[str], rows: Iterable[Sequence[Cell]], indent: int = 0, spare: Sequence[str] = ()
+    ) -> None:
+        """Prints a table, and leaves out as many of the `spare` columns as it must, in their order.
+
+        A header that ends in `>` is set to the right; one that ends in `~` may wrap.
+        """
+        columns = list(zip(headers, *rows, strict=True))
+        for header in spare:
+            if indent + _width(columns) > self._console.width:
+                columns = [column for column in columns if column[0] != header]
+        kept, *cells = zip(*columns, strict=True)
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="bold")
-        for header in headers:
+        for header in map(str, kept):
             table.add_column(
                 header.rstrip(">~").rstrip(),
                 justify="right" if header.endswith(">") else "left",
                 no_wrap=not header.endswith("~"),
                 overflow="fold",
             )
-        for row in rows:
+        for row in cells:
             table.add_row(*row)
         self._print(table, indent)
 
     def grid(self, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         """A table of any shape. If it cannot fit, each row becomes a block with one column a line."""
-        widths = [min(max(map(len, column)), 24) for column in zip(headers, *rows, strict=True)]
-        if sum(widths) + 2 * len(widths) <= self._console.width or not rows:
-            self.table([f"{header} ~" for header in headers], rows)
+        wrapping = [f"{header} ~" for header in headers]
+        if not rows or _width(list(zip(wrapping, *rows, strict=True))) <= self._console.width:
+            self.table(wrapping, rows)
             return
         for number, row in enumerate(rows, 1):
             self.heading(f"Row {number}")
@@ -76,3 +84,12 @@ class Terminal:
             # Padding measures a table's every cell once more.
             self._console.print(Padding(renderable, (0, 0, 0, indent), expand=False) if indent else renderable)
         sys.stdout.write("".join(f"{line.rstrip(' ')}\n" for line in captured.get().splitlines()))
+
+
+def _width(columns: Sequence[Sequence[Cell]]) -> int:
+    """Returns how wide a table must be. Each column starts with its header."""
+    total = 2 * (len(columns) - 1)
+    for header, *cells in columns:
+        width = max(cell_len(line) for cell in (str(header).rstrip(">~ "), *cells) for line in str(cell).split("\n"))
+        total += min(width, _WRAPPED_WIDTH) if str(header).endswith("~") else width
+    return total

@@ -46,7 +46,7 @@ def show_sessions(terminal: Terminal, sessions: Sequence[Session], zone: str) ->
                 _kinds(session),
             ]
         )
-    _fitted(terminal, headers, rows, dropped={"Runtime", "Failed>", "Lines>", "Tests"})
+    terminal.table(headers, rows, spare=["Lines>", "Failed>", "Runtime", "Tests"])
     terminal.note(f"{words.counted(len(sessions), 'row')}. Times are in {zone}. For one session: debrief show SESSION")
 
 
@@ -76,7 +76,7 @@ def show_cost(terminal: Terminal, report: CostReport, remark: str | None) -> Non
             *session_words.amounts(spend),
         ]
 
-    is_shortened = rate_words.holds_paths(report.by) and terminal.is_narrow
+    is_shortened = rate_words.holds_paths(report.by) and not terminal.is_piped
     names = words.key_names((spend.key for spend in report.rows), shortened=is_shortened)
     headers = [
         f"{rate_words.grouping(report.by).capitalize()}~",
@@ -92,14 +92,8 @@ def show_cost(terminal: Terminal, report: CostReport, remark: str | None) -> Non
     if report.rows_left_out:
         rows.append([f"and {report.rows_left_out:,} more", *[""] * len(headers)])
     rows.append(row(Text("Total", "bold"), report.total))
-    _fitted(terminal, [*headers, "Per 100 lines>"], rows, dropped={"Input>", "Cache read>", "Cache write>"})
+    terminal.table([*headers, "Per 100 lines>"], rows, spare=["Input>", "Cache write>", "Cache read>", "Output>"])
     sentences = [remark, f"Dates are in {report.timezone}. A session counts where it spent or changed something."]
     terminal.note(
         " ".join(filter(None, [*sentences, words.COST_CAVEAT])) + session_words.lower_bound_note(report.total)
     )
-
-
-def _fitted(terminal: Terminal, headers: list[str], rows: list[list[Cell]], dropped: set[str]) -> None:
-    """A narrow terminal does without the `dropped` columns."""
-    kept = [index for index, header in enumerate(headers) if not terminal.is_narrow or header not in dropped]
-    terminal.table([headers[index] for index in kept], ([row[index] for index in kept] for row in rows))

@@ -50,19 +50,20 @@ def _show_facts(terminal: Terminal, story: Story) -> None:
 
 def _show_turns(terminal: Terminal, story: Story) -> None:
     terminal.heading("Turns")
-    figures = 2 if terminal.is_narrow else len(story_words.TURN_HEADERS)
+    figures = [f"{header}>" for header in story_words.TURN_HEADERS]
     terminal.table(
-        ["Line>", "Started", *(f"{header}>" for header in story_words.TURN_HEADERS[:figures]), "Prompt~"],
+        ["Line>", "Started", *figures, "Prompt~"],
         (
             [
                 str(turn.line_number or ""),
                 words.minute(turn.started_at).partition("-")[2],
-                *story_words.turn_figures(story.session, turn)[:figures],
+                *story_words.turn_figures(story.session, turn),
                 story_words.prompt(turn),
             ]
             for turn in story.turns
         ),
         indent=2,
+        spare=["Lines>", "Failed>", "Calls>"],
     )
     terminal.line(story_words.turns_note(story), style="dim")
 

@@ -90,6 +90,17 @@ def test_tables_fit_80_columns_without_cutting_anything(cli, corpus, monkeypatch
     assert "…" not in shown
 
 
+@pytest.mark.parametrize(("width", "kept"), [(100, []), (110, ["Tests"]), (140, ["Runtime", "Tests", "Lines"])])
+def test_a_table_gives_up_columns_before_it_breaks_a_name(cli, root, monkeypatch, width, kept):
+    builder = ClaudeCodeBuilder(root, cwd=f"/work/{'n' * 30}")
+    builder.shell("make")
+    builder.save()
+    monkeypatch.setenv("COLUMNS", str(width))
+    headers, _, row, *_ = cli("sessions").stdout.splitlines()
+    assert [name for name in ("Runtime", "Tests", "Lines") if name in headers] == kept
+    assert "n" * 30 in row
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -195,6 +195,13 @@ def test_the_table_fits_eighty_columns(capsys, monkeypatch):
     assert "[red]\\x1b" in text
 
 
+def test_of_many_groups_those_too_small_to_judge_are_left_to_the_json(capsys):
+    large, small = ([(f"{size}-{number}", size, {}) for number in range(12)] for size in (30, 2))
+    show_comparison(Terminal(), compare("project", *large, *small))
+    text = capsys.readouterr().out
+    assert ("30-11" in text, "30-9" in text, "\n2-" in text, "Shown are 12 of 24" in text) == (True, True, False, True)
+
+
 def test_two_periods_open_with_the_verdict_or_with_why_there_is_none(cli, transcript):
     transcript.save()
     assert cli("compare", "--around", "2027-01").stdout.startswith(

@@ -93,10 +93,23 @@ def test_each_pattern_is_a_fix_with_its_cost(sessions):
     for number, (cause, sign) in enumerate(STORIES):
         fix = found[f"/work/{number}"]
         assert (fix.cause, fix.sessions) == (cause, 3)
-        assert fix.change == PATTERNS[cause, sign].change.format(subject=fix.subject)
+        assert fix.change == PATTERNS[cause, sign].change.format(
+            subject=fix.subject, which="The most time went to `git`."
+        )
         assert fix.cost.startswith(("Measured", "Estimated"))
     assert found["/work/0"].cost_usd == pytest.approx(6 * 190_000 * (3.75 - 0.3) / 1e6, rel=0.001)
     assert found["/work/8"].seconds == 12 * 101
+
+
+def test_the_commands_that_waited_longest_for_approval_are_named_unless_anonymized(sessions, cli):
+    def story(builder):
+        for command, seconds in [("ls", 60), ("git status", 200), ("pwd", 30), ("cat a", 100)]:
+            waits("Bash", seconds, command=command)(builder)
+
+    sessions(3, story)
+    assert fixes()[0].change.startswith("The most time went to `git`, `cat` and `ls`. Allow")
+    [shared] = cli.json("report", "--anonymize")["fixes"]["fixes"]
+    assert shared["change"].startswith("See which commands these are. Allow")
 
 
 def test_a_pattern_that_is_rare_or_cheap_is_no_fix(sessions):
