@@ -7,7 +7,7 @@ import jinja2
 
 from agent_debrief.pipeline.reviews import cards
 from agent_debrief.reports import fix_words, rate_words, review_words, session_words, words
-from agent_debrief.reports.dated import charts, report_words, summary_words
+from agent_debrief.reports.dated import charts, report_words, selection, summary_words
 from agent_debrief.reports.stats.metrics import CAVEAT, METRICS
 
 FOLDER = Path(__file__).with_name("templates")
@@ -30,6 +30,7 @@ def templates(*more_folders: Path) -> jinja2.Environment:
         rate_words,
         report_words,
         review_words,
+        selection,
         session_words,
         summary_words,
         words,

@@ -144,9 +144,10 @@ class _Teller:
         return Place(row.path, spot.line, self.turn(turns[-1]) if turns else None, request, before, call, after)
 
     def files_changed(self) -> list[str]:
-        folder = portable(self.main.folder or self._rows.analysis.session.project or "").rstrip("/") + "/"
+        folder = self.main.folder or self._rows.analysis.session.project
+        prefix = portable(folder).rstrip("/") + "/" if folder else ""
         paths = Counter(
-            portable(path).removeprefix(folder)
+            portable(path).removeprefix(prefix)
             for call in self._rows.calls
             if call.lines
             for path in self._text_of(call).changed_paths or ([call.target or ""] if call.category == "edit" else [])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from agent_debrief.queries.results import Mark
 from agent_debrief.reports import rate_words
 from agent_debrief.reports.dated.contents import Stretch
-from agent_debrief.reports.dated.report_words import TREND_WEEKS
+from agent_debrief.reports.dated.selection import TREND_WEEKS
 from agent_debrief.reports.stats.metrics import Group, Metric, Rate
 
 _OFF_SCALE = -1  # Just above the chart, whose heights run from 0 at the top to 100.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from agent_debrief.reports import fix_words, fixes_markdown, markdown, rate_words, review_words, words
-from agent_debrief.reports.dated import report_words, summary_words
+from agent_debrief.reports.dated import report_words, selection, summary_words
 from agent_debrief.reports.dated.contents import Report
 from agent_debrief.reports.markdown import table, text
 from agent_debrief.reports.session_words import lower_bound_note
@@ -34,7 +34,7 @@ def _outlay(report: Report) -> Iterator[str]:
     parts = summary_words.outlay_parts(report)
     yield "## Where money and time went" if parts else ""
     for title, shares in parts.items():
-        shown = shares[: report_words.ROWS_SHOWN]
+        shown = shares[: selection.ROWS_SHOWN]
         yield table(
             [title, "Amount", "Share", ""],
             ([each.name, each.amount, f"{each.part:.0%}", each.detail] for each in shown),
@@ -71,7 +71,7 @@ def _sessions(report: Report) -> Iterator[str]:
         place = report_words.places(report)[session.repository or session.project]
         yield f"### {text(place)}, {text(session.session_id)}"
         yield text(report_words.about(session))
-        findings, more = report_words.problems(analysis)
+        findings, more = selection.problems(analysis)
         lines = [(each.message, report_words.place(report, each, session)) for each in findings]
         items = [f"- {text(message)}" + (f" ({text(where)})" if where else "") for message, where in lines]
         yield "\n".join(items + ([f"- and {more} more"] if more else []))
@@ -86,11 +86,11 @@ def _sessions(report: Report) -> Iterator[str]:
 
 def _breakdowns(report: Report) -> Iterator[str]:
     for by, comparison in report.rates.by.items():
-        groups = report_words.shown_weeks(report) if by == "week" else report_words.shown_groups(comparison)
+        groups = selection.weeks(report) if by == "week" else selection.groups(comparison)
         yield f"## By {rate_words.grouping(by)}"
         yield rate_words.against(by) + report_words.left_out(len(comparison.groups), len(groups))
         yield _groups(comparison, groups)
-    metric, tools = METRICS["failure_rate"], report_words.shown_tools(report)
+    metric, tools = METRICS["failure_rate"], selection.tools(report)
     yield "## By tool"
     yield "Those that failed most often." + report_words.left_out(len(report.rates.tools), len(tools))
     yield table(

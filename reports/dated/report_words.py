@@ -2,19 +2,16 @@
 
 from zlib import crc32
 
-from agent_debrief.queries.dimensions import DIMENSIONS, FILTERS
-from agent_debrief.queries.results import Analysis, CorpusColumn, Finding, Session
+from agent_debrief.queries.dimensions import FILTERS
+from agent_debrief.queries.results import CorpusColumn, Finding, Session
 from agent_debrief.reports import rate_words, review_words, session_words, words
-from agent_debrief.reports.dated.contents import CAUSES, Coverage, Edition, Movement, Report, ToolRate
+from agent_debrief.reports.dated.contents import CAUSES, Coverage, Edition, Movement, Report
 from agent_debrief.reports.review_summary import ReviewSummary
 from agent_debrief.reports.stats.metrics import METRICS, Comparison, Group
 from agent_debrief.reports.words import Table
 
 SYNTHETIC = "This is a demo: every session in it is synthetic."
 NO_EARLIER_REPORT = "There is no earlier day's report of this scope to explain changes against."
-TREND_WEEKS = 26
-ROWS_SHOWN = 8
-_FINDINGS_SHOWN = 3
 _TOTALS = {"sessions": "Sessions", "tool_calls": "Tool calls", "cost_usd": "Cost"}
 
 
@@ -67,25 +64,6 @@ def tally(counts: dict[str, int]) -> str:
     return words.plain(", ".join(f"{name.replace('_', ' ')} {number:,}" for name, number in counts.items()) or "none")
 
 
-def breakdowns(report: Report) -> list[Comparison]:
-    """Returns the report's comparisons of groups, other than those over time."""
-    return [comparison for by, comparison in report.rates.by.items() if DIMENSIONS[by].order != "time"]
-
-
-def shown_groups(comparison: Comparison) -> list[Group]:
-    """The largest groups, each runtime's newest version, and any other group that stands out."""
-    largest = sorted(comparison.groups, key=lambda group: -group.sessions)[:ROWS_SHOWN]
-    largest += rate_words.newest_groups(comparison) if DIMENSIONS[comparison.by].order == "version" else []
-    names = {group.name for group in largest}
-    return [group for group in comparison.groups if group.name in names or group.stands_out]
-
-
-def shown_weeks(report: Report) -> list[Group]:
-    """The last half year's. A week that a wrong clock put in the future would push the real ones off the chart."""
-    past = [week for week in report.rates.by["week"].groups if week.name and week.name <= str(report.edition.date)]
-    return past[-TREND_WEEKS:]
-
-
 def other_groups(comparison: Comparison, shown: list[Group]) -> Table:
     """Returns the rest of a comparison's groups, in a table that stays light however many they are."""
     names, seen = rate_words.names(comparison), {group.name for group in shown}
@@ -106,10 +84,6 @@ def other_groups(comparison: Comparison, shown: list[Group]) -> Table:
 def row_id(by: str, name: str | None) -> str:
     """Returns the anchor of a group's row."""
     return f"{by}-{crc32(str(name).encode()):08x}"
-
-
-def shown_tools(report: Report) -> list[ToolRate]:
-    return report.rates.tools[:ROWS_SHOWN]
 
 
 def left_out(total: int, shown: int) -> str:
@@ -151,12 +125,6 @@ def about(session: Session) -> str:
         words.counted(session.tool_calls, "call"),
     ]
     return " · ".join(words.plain(part) for part in [*parts, session.cost_usd is not None and cost] if part)
-
-
-def problems(analysis: Analysis) -> tuple[list[Finding], int]:
-    """Returns the first few problems and warnings, and how many more there are."""
-    found = [each for each in analysis.findings if each.severity != "note"]
-    return found[:_FINDINGS_SHOWN], len(found[_FINDINGS_SHOWN:])
 
 
 def place(report: Report, finding: Finding, session: Session) -> str:

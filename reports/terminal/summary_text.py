@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from agent_debrief.reports import fix_words, rate_words, words
-from agent_debrief.reports.dated import report_words, summary_words
+from agent_debrief.reports.dated import report_words, selection, summary_words
 from agent_debrief.reports.dated.contents import Report
 from agent_debrief.reports.session_words import lower_bound_note
 from agent_debrief.reports.stats.metrics import METRICS
@@ -80,7 +80,7 @@ def _show_sessions(terminal: Terminal, report: Report) -> None:
     shown, places = report.worst_sessions[:_FEW], report_words.places(report)
     terminal.heading("Sessions to look at" + (f": {len(shown)} of {flagged:,} flagged" if flagged > len(shown) else ""))
     for analysis in shown:
-        session, finding = analysis.session, report_words.problems(analysis)[0][0]
+        session, finding = analysis.session, selection.problems(analysis)[0][0]
         about = f"{places[session.repository or session.project]}, started {words.minute(session.started_at)}: "
         terminal.line(Text.assemble((about, "bold"), words.plain(finding.message)))
         terminal.path(summary_words.command(report.edition, "show", session.session_id))

@@ -160,6 +160,12 @@ def test_a_trial_that_also_holds_the_transcript_counts_once(home, query, order):
     ]
 
 
+def test_without_a_folder_a_changed_file_keeps_its_whole_path(trial, cli):
+    trial.edit("/app/hello.py")
+    del trial.agent["extra"]
+    assert cli.json("show", trial.save())["files_changed"] == ["/app/hello.py"]
+
+
 def test_the_summary_sets_findings_against_rewards(home, root, store, cli):
     for index, (is_stuck, reward) in enumerate([(True, 0), (True, 0.5), (False, 1), (False, 0), (False, None)]):
         trial = started("atif", home, f"trial-{index}", reward=reward, agent="acme-agent")
