@@ -1,16 +1,22 @@
 "use strict";
 
+// This runs before the page's body exists and listens on the document, so that a form works as soon as it shows.
 const byId = (id) => document.getElementById(id);
-const form = byId("form");
-const ratings = [...document.querySelectorAll(".rating")];
+const allRatings = () => [...document.querySelectorAll(".rating")];
+
+function on(type, id, handle) {
+  document.addEventListener(type, (event) => {
+    if (byId(id)?.contains(event.target)) handle(event);
+  });
+}
 
 function showGaps() {
-  byId("gaps").hidden = form.elements.completion.value !== "no";
+  byId("gaps").hidden = byId("form").elements.completion.value !== "no";
 }
 
 function answer() {
-  const data = new FormData(form);
-  const names = ratings.map((rating) => rating.querySelector("input").name);
+  const data = new FormData(byId("form"));
+  const names = allRatings().map((rating) => rating.querySelector("input").name);
   return {
     completion: data.get("completion"),
     ratings: Object.fromEntries(names.map((name) => [name, Number(data.get(name))])),
@@ -49,7 +55,7 @@ async function send(address, body, onDone) {
 
 function finish(heading, detail) {
   const done = byId("done");
-  form.hidden = true;
+  byId("form").hidden = true;
   done.hidden = false;
   done.querySelector("h2").textContent = heading;
   done.querySelector("p").textContent = detail;
@@ -60,10 +66,12 @@ function finish(heading, detail) {
 function pick(input, next) {
   input.checked = true;
   showGaps();
-  (next?.querySelector(":checked") ?? next?.querySelector("input") ?? form.querySelector("[type=submit]")).focus();
+  (next?.querySelector(":checked") ?? next?.querySelector("input") ?? byId("form").querySelector("[type=submit]")).focus();
 }
 
 document.addEventListener("keydown", (event) => {
+  const form = byId("form");
+  const ratings = allRatings();
   if (!form || form.hidden || event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.type === "text") return;
   const completion = { y: "yes", n: "no" }[event.key.toLowerCase()];
   const rating = event.target.closest(".rating") ?? ratings.find((each) => !each.querySelector(":checked"));
@@ -77,22 +85,22 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-form?.addEventListener("change", showGaps);
-form?.addEventListener("submit", (event) => {
+on("change", "form", showGaps);
+on("submit", "form", (event) => {
   event.preventDefault();
   send("api/submit", answer(), () => finish("Review saved", "Thank you. It is saved on this computer."));
 });
-byId("skip")?.addEventListener("click", () => {
+on("click", "skip", () => {
   send("api/submit", { skip: true }, () => finish("Skipped", "No rating was recorded."));
 });
-byId("withdraw")?.addEventListener("click", (event) => {
+on("click", "withdraw", (event) => {
   const { home, review_id, session_id } = event.target.dataset;
   const session = `${home}sessions/${encodeURIComponent(session_id)}/`;
   send(`${home}api/withdraw`, review_id ? { review_id } : { session_id }, (reply) => location.assign(reply.rating_url ?? session));
 });
 
 // The content policy lets no form be sent, so a search is a visit to its address.
-byId("search")?.addEventListener("submit", (event) => {
+on("submit", "search", (event) => {
   event.preventDefault();
   location.search = new URLSearchParams(new FormData(event.target));
 });

@@ -133,6 +133,20 @@ def test_a_fix_leads_to_its_call_in_a_subagents_file_and_a_search_to_its_session
     expect(page.get_by_role("heading", level=1)).to_have_text("1 session")
 
 
+def test_a_form_works_as_soon_as_it_shows_however_slow_the_script(page, site, transcript):
+    def slowly(route):
+        page.wait_for_timeout(500)
+        route.continue_()
+
+    transcript.shell("ls")
+    transcript.save()
+    page.route("**/pages.js", slowly)
+    page.goto(f"{site.home()}sessions/", wait_until="commit")
+    page.get_by_role("searchbox").fill("no-such-name")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("0 sessions", timeout=10_000)
+
+
 def test_markup_stays_text_and_every_page_fits_a_phone(page, site, root):
     markup = "\"'><marquee onstart=alert(1)>{{7*7}}" + "w" * 60
     builder = ClaudeCodeBuilder(root, cwd=f"/work/{markup}", model=markup)
