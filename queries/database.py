@@ -30,7 +30,7 @@ T = TypeVar("T")
 # These are large, and cheap to work out. In a large store, doing so on each use halves time and memory.
 _UNKEPT = {
     *("steps.own_calls", "steps.own_requests", "steps.spend_and_lines", "steps.spend_by_kind", "steps.test_events"),
-    *("sessions", "tool_calls", "requests"),
+    *("tool_calls", "requests"),
 }
 _FEW_ROWS = 5000  # With fewer, optimizing a query and sharing it among threads take longer than running it.
 _FEW_TRANSCRIPTS = 200  # The rows of these fit in memory, and are then read from the store only once.

@@ -6,8 +6,8 @@
 --   subject     the program or file that it is about, if any
 --   first       the place where its stretch begins
 --   last        the place where it ends
--- Uses: is_friction, sessions, steps.endings, steps.last_runs, steps.own_calls, steps.own_events,
--- steps.scoped_transcripts, stored.prompts, stored.requests
+-- Uses: is_friction, steps.endings, steps.last_runs, steps.own_calls, steps.own_events,
+-- steps.scoped_transcripts, steps.totals, stored.prompts, stored.requests
 WITH troubles AS (
     SELECT
         session_id,
@@ -24,7 +24,9 @@ WITH troubles AS (
 ),
 
 facts AS (
-    SELECT * FROM sessions LEFT JOIN steps.endings USING (session_id) LEFT JOIN troubles USING (session_id)
+    SELECT * EXCLUDE (transcript_id)
+    FROM steps.totals LEFT JOIN steps.endings USING (session_id) LEFT JOIN troubles USING (session_id)
+    WHERE transcript_id IS NULL
 ),
 
 api_failures AS (

@@ -179,3 +179,11 @@ def test_a_requested_link_works_after_the_command(cli, transcript, store, root):
 )
 def test_each_subcommand_has_an_example(cli, command):
     assert f"debrief {' '.join(command)} " in cli(*command, "--help").stdout.partition("Example")[2]
+
+
+def test_the_summary_needs_no_root_unless_it_is_filtered(cli, ledger, transcript, settings_file):
+    cli("ingest", transcript.save())
+    settings_file('roots = ["/no/such/drive"]')
+    result = cli("reviews", "summary", "--json")
+    assert (json.loads(result.stdout)["count"], "/no/such/drive" in result.stderr) == (2, True)
+    cli("reviews", "summary", "--since", "7d", code=2)

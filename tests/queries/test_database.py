@@ -76,6 +76,10 @@ def test_a_sealed_query_still_reaches_every_row(stored, source):
     assert agent_debrief.sql(f"SELECT count(*) FROM {source}").item() == 1
 
 
+def test_a_large_store_numbers_its_sessions_as_a_small_one_does(stored):
+    assert agent_debrief.sql("SELECT rowid FROM sessions").item() == 0
+
+
 def test_the_plans_for_few_rows_and_for_many_give_the_same_views(corpus, store, monkeypatch):
     def views(few_rows):
         monkeypatch.setattr("agent_debrief.queries.database._FEW_ROWS", few_rows)

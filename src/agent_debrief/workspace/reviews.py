@@ -41,7 +41,12 @@ def named(workspace: Workspace, names: Iterable[str]) -> list[Review]:
 
 def summary_of(workspace: Workspace, job_type: str | None) -> ReviewSummary:
     # A review holds its own figures. Only filters and trials need sessions, and trials are not worth a first ingest.
-    if workspace.scope.is_narrowed or workspace.store.exists():
+    if workspace.scope.is_narrowed:
         workspace.refresh()
+    elif workspace.store.exists():
+        try:
+            workspace.refresh()
+        except DebriefError as error:  # A root that has gone missing must not hide the reviews.
+            workspace.listener.tell(f"The newest trials may be left out. {error}")
     with workspace.open() as database:
         return summarize(database, review_lists.job_type_as_saved(database, job_type))
