@@ -102,10 +102,8 @@ class Trials:
         if any(each not in whole for each in reviews):
             yield "a review changed"
         copy.under([self._folder / "root"]).ingest(rebuild=True)
-        if (
-            self._forgotten
-            in tables_of(copy.store, copy.store.manifest(), ["transcripts"])["transcripts"]["transcript_id"].to_pylist()
-        ):
+        transcripts = tables_of(copy.store, copy.store.manifest(), ["transcripts"])["transcripts"]
+        if self._forgotten in transcripts["transcript_id"].to_pylist():
             yield "a forgotten session came back"
         if copy.store.manifest().salt != self._whole.store.manifest().salt:
             yield "the pseudonyms changed"

@@ -131,9 +131,7 @@ def _fix_for(row: _Recurring) -> Fix | None:
             "tokens": f"{round(row.tokens or 0, -3):,}",
             "usd": "an unknown amount" if row.cost_usd is None else words.dollars(row.cost_usd),
             "time": words.span(row.seconds or 0),
-            "which": f"The most time went to {words.listed([f'`{each}`' for each in row.programs])}."
-            if row.programs
-            else "See which commands these are.",
+            "which": _which(row.programs),
         }
         title, pattern_cost, change = (text.format(**values) for text in PATTERNS[row.cause, row.sign])
         cost: str | None = pattern_cost
@@ -144,6 +142,12 @@ def _fix_for(row: _Recurring) -> Fix | None:
         return None
     shared = {name: getattr(row, name) for name in _Friction.__struct_fields__}
     return Fix(**shared, title=title, evidence=_evidence(row), cost=cost, change=change)
+
+
+def _which(programs: list[str] | None) -> str:
+    if not programs:
+        return "See which commands these are."
+    return f"The most time went to {words.listed([f'`{each}`' for each in programs])}."
 
 
 def _evidence(row: _Recurring) -> str:

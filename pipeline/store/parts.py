@@ -10,7 +10,7 @@ from agent_debrief.core import private_files
 from agent_debrief.pipeline.batches import arrow_schema, conformed, split
 from agent_debrief.pipeline.schema import KEYS
 from agent_debrief.pipeline.store import checksums, owners
-from agent_debrief.pipeline.store.layout import Part, Store
+from agent_debrief.pipeline.store.layout import Manifest, Part, Store
 
 # Parts are small enough that a grown transcript rewrites little, and grow with the table so that they stay few.
 MIN_PART_ROWS = 32_768
@@ -136,3 +136,8 @@ class StoredTable:
                 write_part(self._store, self._name, table.slice(start, size)) for start in range(0, rows, size)
             ]
         self._unwritten = []
+
+
+def stored_tables(store: Store, manifest: Manifest, names: Iterable[str]) -> dict[str, StoredTable]:
+    """Returns these tables of a snapshot, without reading them."""
+    return {name: StoredTable(store, name, manifest.tables.get(name, [])) for name in names}

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from agent_debrief.core.errors import DamageError
 from agent_debrief.pipeline.batches import Batch
 from agent_debrief.pipeline.store.layout import Manifest, Part, Store
-from agent_debrief.pipeline.store.parts import StoredTable, read_part
+from agent_debrief.pipeline.store.parts import read_part, stored_tables
 
 
 def tables_of(store: Store, manifest: Manifest, names: Iterable[str]) -> Batch:
-    return {name: StoredTable(store, name, manifest.tables.get(name, [])).read() for name in names}
+    return {name: table.read() for name, table in stored_tables(store, manifest, names).items()}
 
 
 def damaged_parts(store: Store, manifest: Manifest) -> dict[Part, DamageError]:

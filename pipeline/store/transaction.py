@@ -11,13 +11,13 @@ from agent_debrief.pipeline.schema import TABLES
 from agent_debrief.pipeline.store import checksums, spare
 from agent_debrief.pipeline.store.layout import Manifest, Store
 from agent_debrief.pipeline.store.locking import write_lock
-from agent_debrief.pipeline.store.parts import StoredTable
+from agent_debrief.pipeline.store.parts import stored_tables
 
 
 class Transaction:
     def __init__(self, store: Store, manifest: Manifest) -> None:
         self.manifest = manifest
-        self.tables = {name: StoredTable(store, name, manifest.tables.get(name, [])) for name in TABLES}
+        self.tables = stored_tables(store, manifest, TABLES)
         self._store, self._forgotten_before = store, manifest.tables.get("forgotten", [])
 
     def write_parts(self) -> None:

@@ -47,10 +47,10 @@ def show_diagnosis(terminal: Terminal, diagnosis: Diagnosis) -> None:
         terminal.line(f"{name}: {words.counted(model.requests, 'request')}, {words.compact(model.tokens)} tokens")
     if any(model.model for model in diagnosis.unpriced_models):
         terminal.line("Give their prices under [prices] in the settings.")
+    elif diagnosis.unpriced_models:
+        terminal.line("Their transcripts name no model, so they have no price.")
     else:
-        terminal.line(
-            "Their transcripts name no model, so they have no price." if diagnosis.unpriced_models else "None."
-        )
+        terminal.line("None.")
 
     terminal.heading("Skipped files and lines")
     for problem in diagnosis.recent_problems:

@@ -52,8 +52,9 @@ class Terminal:
         """
         columns = list(zip(headers, *rows, strict=True))
         for header in spare:
-            if indent + _width(columns) > self._console.width:
-                columns = [column for column in columns if column[0] != header]
+            if indent + _width(columns) <= self._console.width:
+                break
+            columns = [column for column in columns if column[0] != header]
         kept, *cells = zip(*columns, strict=True)
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="bold")
         for header in map(str, kept):

@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_an_empty_machine(cli, store):
     shown = cli("doctor").stdout
     assert ("not there" in shown, "Empty" in shown, store.exists()) == (True, True, False)
@@ -19,6 +22,14 @@ def test_it_shows_what_has_moved_and_what_was_skipped(cli, transcript, root):
     assert (found["store"]["sessions"], found["store"]["faults"], found["ingest_problems"]) == (1, [], 21)
     shown = cli("doctor").stdout
     assert all(word in shown for word in ("hologram", "house-model", f"{transcript.path}:4", "All 21"))
+
+
+@pytest.mark.parametrize(("model", "advice"), [("house-model", "Give their prices"), (None, "name no model")])
+def test_a_price_is_asked_for_only_where_the_model_has_a_name(cli, transcript, model, advice):
+    transcript.model = model
+    transcript.reply()
+    cli("ingest", transcript.save())
+    assert advice in cli("doctor").stdout
 
 
 def test_one_flipped_byte_is_found(cli, transcript, store):

@@ -15,7 +15,7 @@ from agent_debrief.pipeline.store import bundles
 from agent_debrief.pipeline.store.digests import digest
 from agent_debrief.pipeline.store.forgetting import without_forgotten
 from agent_debrief.pipeline.store.layout import Manifest
-from agent_debrief.pipeline.store.parts import StoredTable
+from agent_debrief.pipeline.store.parts import stored_tables
 from agent_debrief.queries import maintenance
 from agent_debrief.workspace import Place, Workspace
 
@@ -39,7 +39,7 @@ def export(workspace: Workspace, folder: Path, label: str, *, anonymize: bool, w
 
 def _covered_rows(workspace: Workspace, manifest: Manifest) -> dict[str, Iterable[pa.Table]]:
     """Returns each table in pieces, which are read only when they are used."""
-    tables = {name: StoredTable(workspace.store, name, manifest.tables.get(name, [])) for name in WORK_TABLES}
+    tables = stored_tables(workspace.store, manifest, WORK_TABLES)
     if not workspace.scope.is_narrowed:
         return {name: table.in_pieces() for name, table in tables.items()}
     with workspace.open() as database:
