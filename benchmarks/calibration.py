@@ -80,6 +80,7 @@ def population(
             "cost_usd": cost,
             "cost_source": "priced",
             "cost_is_lower_bound": False,
+            "lines_are_incomplete": False,
             "costed_lines": 0 if random.random() < 0.3 else round(calls * random.lognormvariate(1, spread)) + 1,
         }
 

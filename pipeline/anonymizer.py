@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 from msgspec import Struct
 
+from agent_debrief.pipeline import ids
 from agent_debrief.pipeline.prices import bare_name
 from agent_debrief.pipeline.readers import PACKAGES, PUBLIC_RUNTIMES
 from agent_debrief.pipeline.readers.registry import runtime_named
@@ -19,21 +20,6 @@ _PUBLIC_MODEL = re.compile(r"(?:claude|gpt|codex|gemini|o\d)(?:[-.](?:\d+[a-z]?|
     "opus|sonnet|haiku|fable|mythos|codex|mini|nano|max|pro|chat|flash|latest|sol|luna|terra|astra"
 ))  # fmt: skip
 _RELEASE = re.compile(r"\d+(?:\.\d+)*(?:-(?:alpha|beta|rc)[.\d]*)?")
-_RANDOM_PART = (
-    r"(?:exec-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?:acompact-|aprompt_suggestion-)?(?=[a-f]*\d)[0-9a-f]{6,}"
-    r"|(?:(?:srv)?toolu|msg|req|resp|call|chatcmpl|ws)[_-](?:bdrk_|vrtx_)?[A-Za-z0-9]{20,}|(?:call_|advisor-)?\d+"
-)
-_RANDOM_ID = re.compile(rf"(?:{_RANDOM_PART})(?:[/:](?:{_RANDOM_PART}))*")
-
-
-def shared_id(text: str) -> str:
-    """Returns an id as it is shared. A random one stays; any other may hold the name of a file, an agent or a tool."""
-    return text if _RANDOM_ID.fullmatch(text) else hashed_id(text)
-
-
-def hashed_id(text: str) -> str:
-    """Returns a hash that is the same in every store, so that work which is in several bundles still counts once."""
-    return blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 class Anonymizer:
@@ -49,8 +35,8 @@ class Anonymizer:
                 return value
             case Share.PRIVATE | Share.COMMAND:
                 return None
-            case Share.ID:
-                return shared_id(value)
+            case Share.ID if ids.is_nameless(value) or ids.is_pseudonym(value):
+                return value
             case Share.VERSION:
                 runtime, _, rest = value.partition(" ")
                 if _RELEASE.match(rest) and not _RELEASE.match(runtime):  # A runtime's name may come first.
@@ -63,7 +49,7 @@ class Anonymizer:
             case Share.TOOL if any(value in runtime_named(name).tools for name in PACKAGES):
                 return value
             case Share.PRINTED_NAME:
-                return self.text(value, Share.NAME)
+                return " ".join(str(self.text(name, Share.NAME)) for name in value.split(" "))
             case Share.LABEL if value == "local":
                 return value
         # The first three bytes are hashed apart, so that a pseudonym begins with the short one of bundle format 1.

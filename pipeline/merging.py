@@ -10,8 +10,9 @@ from typing import Any
 
 from agent_debrief.pipeline.columns import Field, Merge, With
 from agent_debrief.pipeline.forms import drop_running_calls, fuller
-from agent_debrief.pipeline.line_order import align_lines, rows_by_key
+from agent_debrief.pipeline.line_order import align_lines, last_line, move_down, rows_by_key
 from agent_debrief.pipeline.readers.sources import series_pattern
+from agent_debrief.pipeline.row_keys import unify_keys
 from agent_debrief.pipeline.schema import KEYS, Call, Reading, own_fields
 
 # Each reading numbers its actions, files and tests in its own way. The calls that two readings share translate them.
@@ -36,6 +37,10 @@ def update(stored: Reading, fresh: Reading, reread: bool) -> Reading:
         return kept
     drop_running_calls(stored, fresh)
     old, new = stored.transcript, fresh.transcript
+    if new.form == "output" and new.first_at is None and rows_by_key(stored).keys().isdisjoint(rows_by_key(fresh)):
+        # Another run, whose earlier files are gone. Without times, only its coming later tells the order.
+        move_down(rows_by_key(fresh).values(), last_line(rows_by_key(stored).values()))
+        return _merge(fresh, stored)
     lost_nothing = new.size_bytes >= old.size_bytes and new.bad_lines <= old.bad_lines and new.first_at == old.first_at
     if new.rules != old.rules and lost_nothing and not old.merged:
         new.remote = new.remote or old.remote  # The folder that showed it may be gone.
@@ -59,11 +64,12 @@ def _merge(first: Reading, second: Reading) -> Reading:
     """Adds the second reading to the first, which is the more trusted one."""
     if kept := fuller(first, second):
         return kept
-    if series_pattern(first.transcript.runtime):
+    if first.transcript.form == "output" or series_pattern(first.transcript.runtime):
         align_lines(first, second)
     # The larger reading is not always the later one: a file that it was read from may be gone.
     is_second_later = (second.transcript.ended_at or 0) > (first.transcript.ended_at or 0)
     _drop_outdated_guesses(*((first, second) if is_second_later else (second, first)))
+    unify_keys(first, second)
     _align_numbers(first, second)
     _merge_row(first.transcript, second.transcript, _leaders_first("transcripts"))
     for table, key in KEYS.items():

@@ -75,16 +75,17 @@ class Transcript(Struct, gc=False):
     reward: Column[float | None, "what an eval's verifier gave the trial"] = None
     unrecorded: Column[
         Public | None,
-        "which of calls, input, lines, output and time it lacks in part, joined by commas",
+        "which of calls, input, lines, order, output and time it lacks in part, joined by commas",
         Merge.FIRST,
     ] = None
+    fingerprint: Column[int | None, "if its id holds a name: what it is recognised by under another id"] = None
 
 
 class Call(Struct, gc=False):
     """One tool call, with its final result."""
 
     call_id: Column[Id, "the runtime's id"]
-    origin: Column[int, "a checksum of the response's id, since some gateways reuse call ids"]
+    origin: Column[int, "a checksum of the response that made it, since some providers reuse call ids; 0 if unknown"]
     tool: Column[Tool, "the runtime's name for the tool"]
     category: Column[Category, "shell, edit, read (also waits and polls) or other"]
     line_number: Column[int, "where the call stands in its file"]
@@ -117,7 +118,7 @@ class Call(Struct, gc=False):
     failed_tests: Column[Public | None, "a number for each of those tests, joined by commas", _WITH_VERDICT] = None
     cause: Column[Cause | None, "why it failed; null if it did not", _WITH_STATUS] = None
     sign: Column[Public | None, "the row of the table of causes that matched", _WITH_STATUS] = None
-    subject: Column[Name | None, "the one name that the cause is about", _WITH_STATUS] = None
+    subject: Column[Name | None, "the main name that the cause or the refusal is about", _WITH_STATUS] = None
     printed_subject: Column[PrintedName | None, "that name, if only the output holds it", _WITH_STATUS] = None
     starts_agent: Column[bool | None, "true if it started a new subagent, which has a transcript of its own"] = None
     branch: Column[Name | None, "the git branch that it was made on"] = None
@@ -125,6 +126,9 @@ class Call(Struct, gc=False):
     waited_ms: Column[int | None, "how long the agent waited for it", Merge.GREATEST] = None
     approval_ms: Column[int | None, "how long it seems to have waited for approval", Merge.GREATEST] = None
     commits: Column[int | None, "the commits that it made, if any", _WITH_STATUS] = None
+    other_subjects: Column[PrintedName | None, "any further names of that cause, joined by spaces", _WITH_STATUS] = None
+    other_signs: Column[Public | None, "the row of the table of causes for each of those", _WITH_STATUS] = None
+    lacks_lines: Column[bool | None, "true for a command that wrote text whose lines are unknown", _WITH_STATUS] = None
 
 
 class Request(Struct, gc=False):
@@ -173,6 +177,7 @@ class Event(Struct, gc=False):
     ordered_at: Column[int, "its time, on the same clock as the calls"]
     detail: Column[Public | None, "the kind of API error, or the event that the hook is for"] = None
     subject: Column[Name | None, "the hook's program"] = None
+    is_broken: Column[bool | None, "true if the hook did not run to its end; one may also fail on purpose"] = None
 
 
 class Rollup(Struct, gc=False):
@@ -235,6 +240,7 @@ class Reading(Struct):
 
 _LISTS = {name: get_args(hint) for name, hint in Reading.__annotations__.items() if name != "transcript"}
 KEYS: dict[str, Key] = {name: key for name, (_, key) in _LISTS.items()}
+ID_COLUMNS = {name: key.id_column for name, key in KEYS.items() if key.id_column}
 ROW_TABLES: dict[str, type[Struct]] = {name: get_args(rows)[0] for name, (rows, _) in _LISTS.items()}
 # These are replaced, path by path, whenever a source is read again.
 PATH_TABLES: dict[str, type[Struct]] = {"problems": Problem, "unknown_records": UnknownRecord}

@@ -14,7 +14,7 @@ class Share(Enum):
     PUBLIC = "itself"
     PRIVATE = "nothing"
     COMMAND = "nothing; other bundles hold it only if asked"
-    ID = "itself if it is random, or else a hash"
+    ID = "itself if it holds no name, or else a pseudonym"
     VERSION = "the release, without a build's suffix"
     RUNTIME = "itself if it is a public agent's name, or else a pseudonym"
     MODEL = "its public name, or else a pseudonym"

@@ -21,6 +21,8 @@ MACROS = {
     "spend_dimensions_of": _struct_of(DIMENSIONS),
     # The other causes are ordinary work.
     "is_friction": "(cause) AS cause NOT IN ('test_failed', 'build_failed', 'no_match')",
+    # Rows without a time are put in order on a clock that starts in 1970.
+    "known_time": "(moment) AS if(moment >= TIMESTAMPTZ '1971-01-01 00:00:00Z', moment, NULL)",
     "is_in_period": """(moment) AS (getvariable('since') IS NULL OR moment >= getvariable('since'))
         AND (getvariable('until') IS NULL OR moment < getvariable('until'))""",
     # "Bug fix", "bug-fix" and "bug_fix" are one job type.

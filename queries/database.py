@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import Settings, parse_duration
+from agent_debrief.core.versions import FIRST_VOUCHING_RULES
 from agent_debrief.pipeline import prices
 from agent_debrief.pipeline.schema import TABLES
 from agent_debrief.pipeline.store import checksums
@@ -237,11 +238,15 @@ class Database:
         self.price_list = lambda: manifest.prices
         self._plan_for(sum(part.rows for part in manifest.parts))
         self._ready.clear()
-        if not all(checksums.names_checksum(part.file) for part in manifest.parts):
-            # Parts of format 1 have only Parquet's own checksums, which Arrow verifies and DuckDB does not.
+        # Parts of format 1 have only Parquet's own checksums, which Arrow verifies and DuckDB does not.
+        is_old = not all(checksums.names_checksum(part.file) for part in manifest.parts)
+        if is_old or (manifest.parts and manifest.command_rules < FIRST_VOUCHING_RULES):
+            from agent_debrief.pipeline.store.command_rules import corrector
             from agent_debrief.pipeline.store.snapshot import tables_of
 
-            self._copy_in(tables_of(store, manifest, TABLES))
+            tables = tables_of(store, manifest, TABLES)
+            correct = corrector([tables["transcripts"]])
+            self._copy_in({name: correct(name, table) for name, table in tables.items()})
             return
         self._scans = parquet_scans.of_snapshot(store, manifest, self._held)
         if not parquet_scans.outlast_writers():

@@ -20,6 +20,15 @@ class Amount(Struct, frozen=True):
     cost_usd: float | None
     cost_per_100_lines: float | None
     cost_is_lower_bound: bool
+    sessions_with_incomplete_lines: int | None
+
+
+class LastWeek(Struct, frozen=True):
+    """The sessions that started in the last seven days of those that a report covers."""
+
+    sessions: int
+    cost_usd: float | None
+    cost_is_lower_bound: bool
 
 
 class Brief(Struct, frozen=True):
@@ -46,6 +55,7 @@ class Outlay(Struct, frozen=True):
     by: dict[str, list[Amount]]  # By kind, model, project and repository; the most expensive first.
     flagged_sessions: list[Brief]  # All that have a problem or a warning, the newest first.
     expensive_sessions: list[Brief]
+    last_week: LastWeek | None  # Null in a report of format 2.
 
 
 def added_up(session_rows: "pl.DataFrame", zone: str) -> tuple[Totals, Outlay]:

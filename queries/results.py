@@ -98,6 +98,7 @@ class Session(Struct, frozen=True, kw_only=True):
     active_seconds: float | None
     reward: float | None
     unrecorded: list[Public]
+    lines_are_incomplete: bool | None
 
 
 class Finding(Struct, frozen=True):
@@ -161,6 +162,7 @@ class Spend(Struct, frozen=True):
     cost_usd: float | None
     cost_per_100_lines: float | None
     cost_is_lower_bound: bool | None
+    sessions_with_incomplete_lines: int | None  # They are left out of the cost per 100 lines.
 
 
 class CostReport(Struct, frozen=True):

@@ -7,13 +7,12 @@ import msgspec
 
 from agent_debrief.pipeline.causes.matching import hits_in
 from agent_debrief.pipeline.shell import outputs
-from agent_debrief.pipeline.shell.free_text import without_secrets
-from agent_debrief.pipeline.shell.redaction import redact
-from agent_debrief.pipeline.shell.word_shapes import HIDDEN
+from agent_debrief.pipeline.shell.marked_secrets import HIDDEN, without_secrets
+from agent_debrief.pipeline.shell.redaction import without_bodies
 from agent_debrief.queries.story_rows import CallRow
 from agent_debrief.reports.words import plain
 
-_LINE_CHARACTERS = 200
+_LINE_CHARACTERS, _COMMAND_CHARACTERS = 200, 1000
 _SEARCHED_CHARACTERS = 100_000  # At each end of an output.
 _ESCAPES = re.compile(r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 _WRAPPERS = re.compile(r"</?(?:tool_use_error|command-(?:name|args))>|<command-message>[^<]*</command-message>")
@@ -44,7 +43,7 @@ def action(call: CallRow, given: str) -> str:
     if not given or (call.category == "edit" and call.target):
         return plain(call.command or call.target or "")
     if call.category == "shell":
-        return plain(redact(given))
+        return one_line(without_bodies(given).replace("\\\n", " "), _COMMAND_CHARACTERS)
     try:
         arguments = _ARGUMENTS.decode(given)
     except (ValueError, RecursionError):

@@ -44,7 +44,8 @@ def in_brief(fix: Fix) -> str:
     amounts = fix.amounts
     if amounts and fix.cause in QUALIFIERS:
         amounts[0] = f"{QUALIFIERS[fix.cause]} {amounts[0]}"
-    return ", ".join([f"{fix.sessions:,} of {fix.chances:,} sessions", *amounts, f"last on {words.day(fix.last_at)}"])
+    when = [f"last on {words.day(fix.last_at)}"] if fix.last_at else []
+    return ", ".join([f"{fix.sessions:,} of {fix.chances:,} sessions", *amounts, *when])
 
 
 def also_in(fix: Fix, places: dict[str | None, str]) -> str:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from agent_debrief.pipeline.causes.advice import advice_for
-from agent_debrief.pipeline.sharing import Id, Label, Name, Private, Public, Repository, Share
+from agent_debrief.pipeline.sharing import Id, Label, Name, Private, Public, Repository, RuntimeName, Share
 from agent_debrief.queries import answers
 from agent_debrief.queries.database import Database
 from agent_debrief.reports import words
@@ -27,7 +27,7 @@ class Example(Struct, frozen=True):
     session_id: Id
     path: Private | None
     line_number: int
-    occurred_at: datetime
+    occurred_at: datetime | None
     calls: int
 
 
@@ -44,8 +44,8 @@ class _Friction(Struct, frozen=True):
     subject: Name | None
     sessions: int
     calls: int
-    first_at: datetime
-    last_at: datetime
+    first_at: datetime | None  # Both are null if no session that met it has times.
+    last_at: datetime | None
     cost_usd: float | None
     seconds: float | None
     trend: Public
@@ -85,7 +85,7 @@ class Fixes(Struct, frozen=True):
 
 class _Recurring(_Friction, frozen=True):
     sign: Public | None
-    runtimes: list[Public]
+    runtimes: list[RuntimeName]
     labels: list[Label]
     is_of_some_runtimes: bool | None
     is_of_some_labels: bool | None
@@ -153,23 +153,27 @@ def _which(programs: list[str] | None) -> str:
 def _evidence(row: _Recurring) -> str:
     runtimes = f" {words.listed(row.runtimes)}" if row.is_of_some_runtimes else ""
     labels = f" labelled {words.listed(row.labels)}" if row.is_of_some_labels else ""
+    if row.first_at is None or row.last_at is None:
+        return f"In {row.sessions:,} of {row.chances:,}{runtimes} sessions{labels}: {row.calls:,} times, with no dates."
     first, last = words.day(row.first_at), words.day(row.last_at)
     if row.trend == "gone":
         when = f"on {last}" if first == last else f"from {first} to {last}"
         before = f"In {row.sessions:,} of {row.sessions_meanwhile:,}{runtimes} sessions{labels} {when}"
         edit = f" An agent edited the instructions on {words.day(at)}." if (at := row.instructions_edited_at) else ""
-        return f"{before}, and in none of the {row.later_sessions:,} since.{edit}{_doubt(row)}"
+        return (
+            f"{before}, and in none of the {row.later_sessions:,} since.{edit}{_doubt(row, row.last_at - row.first_at)}"
+        )
     return (
         f"In {row.sessions:,} of {row.chances:,}{runtimes} sessions{labels} since {first}:"
         f" {row.calls:,} times, last on {last}."
     )
 
 
-def _doubt(row: _Recurring) -> str:
+def _doubt(row: _Recurring, lasted: timedelta) -> str:
     """Returns why friction that has gone may not be cured: sessions close in time are alike, which the test ignores."""
     if row.quiet_seconds is not None and row.quiet_seconds < _FEW_DAYS.total_seconds():
         return f" Those cover only {words.span(row.quiet_seconds)}, so it may come back."
-    is_brief = row.last_at - row.first_at < timedelta(days=1)
+    is_brief = lasted < timedelta(days=1)
     return " It lasted under a day, so it may have been one incident." if is_brief else ""
 
 

@@ -45,9 +45,13 @@ def counts(metric: Metric, rate: Rate) -> str:
 
 def sample(metric: Metric, rate: Rate) -> str:
     """Spells the two sides, and how many sessions they come from."""
-    return counts(metric, rate) + (
-        "" if metric.unit == "sessions" else f" in {words.counted(rate.sessions, 'session')}"
-    )
+    among = "" if metric.unit == "sessions" else f" in {words.counted(rate.sessions, 'session')}"
+    return counts(metric, rate) + among + without_incomplete(rate.sessions_with_incomplete_lines)
+
+
+def without_incomplete(sessions: int | None) -> str:
+    """Returns the clause that says how many sessions a cost per 100 lines leaves out; nothing if there are none."""
+    return f", without {words.counted(sessions, 'session')} whose lines are incomplete" if sessions else ""
 
 
 def signed(metric: Metric, number: float | None, digits: int = 1) -> str:

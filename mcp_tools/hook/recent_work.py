@@ -121,7 +121,10 @@ def _claude_records(event: Event, lines: list[bytes]) -> Iterator[bytes]:
     for call in event.calls:
         if call.is_error is not None:
             result = {"type": "tool_result", "tool_use_id": call.id, "content": call.output, "is_error": call.is_error}
-            yield record("user", call.id, {"content": [result]}, toolUseResult=call.details or None)
+            ran = {"decision": "accept"} if event.name != "PostToolBatch" else None  # Only that one follows a refusal.
+            yield record(
+                "user", call.id, {"content": [result]}, toolUseResult=call.details or None, permissionDecision=ran
+            )
 
 
 def _codex_records(event: Event, _lines: list[bytes]) -> Iterator[bytes]:

@@ -9,7 +9,7 @@ _RED = (
     r"|cancelled +[1-9]|timed out|uncaught|abort|\[-\] |\*\*\* "
     r"|not (?:me|been met|running|exist|locate|open|find)|below|violated|n fault|fatal|bail out|\+ timeout|! _pytest"
     r"|sanitizer|vm terminated|no such file|permission denied|bad interpreter|can't open|no solution|cannot connect"
-    r"|rspec '?\./"
+    r"|rspec '?\./|options documentation|at (?:async )?(?:read|bundle|exports\.load)"
 )
 _COLOUR = r"\x1b\[[0-9;?]*[ -/]*[@-~]"
 _TEST_WORDS = (

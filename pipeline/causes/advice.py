@@ -68,6 +68,11 @@ _BY_CAUSE = {
     ),
 }
 _BY_REFUSER = {
+    "sleep_guard": Advice(
+        "The client blocks commands that wait with `{}`",
+        "This is the client's own guard, and no rule of yours. Add to CLAUDE.md: `Do not wait with sleep. Run the "
+        "command in the background, or use its own option to wait, such as gh pr checks --watch.`",
+    ),
     "hook": Advice(
         "A hook keeps blocking `{}`",
         "State the hook's rule in CLAUDE.md or AGENTS.md, with what to do instead of the blocked use of `{}`, so that "
@@ -115,7 +120,7 @@ _BY_SUBJECT: dict[tuple[str, str], Sign] = {(sign.cause, sign.subject): sign for
 def advice_for(cause: str, sign: str | None, subject: str | None) -> Advice | None:
     """Returns None where failures of this kind have too little in common for one change to mend them."""
     if cause == "hook_failure":
-        return _for_broken_hook(sign, subject)
+        return _for_failed_hook(sign or "", subject)
     advice = _BY_REFUSER.get(sign or "") if cause == "refused" else None
     if row := _BY_NAME.get((cause, sign or "")) or _BY_SUBJECT.get((cause, subject or "")):
         if row.is_one_off:
@@ -127,10 +132,18 @@ def advice_for(cause: str, sign: str | None, subject: str | None) -> Advice | No
     return Advice(*(text.replace("{}", subject) for text in advice)) if advice and subject else None
 
 
-def _for_broken_hook(event: str | None, program: str | None) -> Advice:
+def _for_failed_hook(sign: str, program: str | None) -> Advice:
+    event, _, broken = sign.partition(":")
     hook = " ".join(filter(None, [event and f"`{event}`", "hook", program and f"`{program}`"]))
+    title, run = f"{'The' if event or program else 'A'} {hook}", f"Run the {hook} by hand from the project's folder"
+    if broken:
+        return Advice(
+            f"{title} keeps breaking",
+            f"{run} to see its error. Repair its command in your settings or plugin, or remove it: while it breaks, it "
+            "does not do its job.",
+        )
     return Advice(
-        f"{'The' if event or program else 'A'} {hook} keeps breaking",
-        f"Run the {hook} by hand from the project's folder to see its error. Mend its command in your settings or "
-        "plugin, or remove it: while it breaks, it does not do its job.",
+        f"{title} keeps ending with an error status",
+        f"{run} to see its message. If it warns on purpose, let it exit with status 0 and give the warning as its "
+        "output; if not, repair it.",
     )

@@ -49,6 +49,7 @@ LINT_SIGNS = (
             ),
             r"\S+\.cs\(\S+ error (?P<name>(?:CA|SA|IDE)\d+)": "A.cs(3,1): error «CA1822»: Mark it as static",
         },
+        has_fixed_shape=True,
         about="rule",
     ),
     _formatter(
@@ -107,6 +108,7 @@ LINT_SIGNS = (
                 "✖ Too long [«header-max-length»]\n\n✖  found 1 problems"
             ),
         },
+        has_fixed_shape=True,
         title="The check `{}` keeps failing",
         change="Read what `{}` reports in these sessions, and state the rules that recur in CLAUDE.md or AGENTS.md. "
         "Run it in a hook after edits, so that the agent hears of them at once.",
@@ -158,5 +160,6 @@ BUILD_SIGNS = (
             r".*:\d+: new blank line at EOF": "a.txt:3: new blank line at EOF.",
             r".*:\d+: leftover conflict marker": "a.txt:3: leftover conflict marker",
         },
+        has_fixed_shape=True,
     ),
 )

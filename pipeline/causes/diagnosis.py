@@ -6,21 +6,24 @@ a pipe hid, or only the content of a log.
 
 import re
 from collections.abc import Callable, Iterable
-from itertools import groupby, islice
+from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
 from agent_debrief.pipeline.causes import steps
 from agent_debrief.pipeline.causes.matching import Hit, cleaned, hits_in
 from agent_debrief.pipeline.causes.sign import Sign
-from agent_debrief.pipeline.causes.subjects import base_name, host_in, subject_of, wrapper_in
+from agent_debrief.pipeline.causes.subjects import Failure, base_name, host_in, is_program, subjects_of, wrapper_in
+from agent_debrief.pipeline.causes.table import BY_NAME
 from agent_debrief.pipeline.causes.usage_signs import BACKTICKS
 from agent_debrief.pipeline.schema import Call, Cause
 from agent_debrief.pipeline.shell import effects
 from agent_debrief.pipeline.shell.classify import Command
+from agent_debrief.pipeline.shell.outputs import lines_of
+from agent_debrief.pipeline.shell.vouching import Files
 
 # How many characters are read at each end of an output.
-_READ_IF_FAILED, _READ_OTHERWISE, _READ_BRIEFLY = 12_000, 2_000, 1_000
+_READ_FOR_RULES, _READ_IF_FAILED, _READ_OTHERWISE, _READ_BRIEFLY = 200_000, 12_000, 2_000, 1_000
 _TIMED_OUT, _NOT_FOUND = 124, 127
 _SILENT_CURL = {6: "no_host", 7: "no_server", 28: "request_failed"}  # With `-s`, its exit status is all it says.
 _ESCAPED_NEWLINE = re.compile(r"\\n(?=[A-Z\[\\])")  # As a hook's message may hold; `C:\new` holds none.
@@ -38,6 +41,8 @@ _CHECKS = re.compile(
 # Their arguments may hold such words, but they check nothing.
 _NEVER_CHECK = {"cd", "echo", "cat", "nl", "sed", "head", "tail", "grep", "rg", "ls", "find"}
 _LINTS = re.compile(r"lint|\bruff |rubocop|flake8|credo|prettier|\bfmt\b|--check-format|format:check")
+_MEMORY = re.compile(r"projects[/\\]+(?:[A-Za-z]-)?-[\w-]*[/\\]+memory\b|\.claude[/\\]+agent-memory|\.codex/memories")
+_NO_FILES = Files()
 
 
 class Diagnosis(NamedTuple):
@@ -45,36 +50,47 @@ class Diagnosis(NamedTuple):
     sign: str | None = None  # The name of the row in the table of signs that matched.
     subject: str | None = None
     is_printed: bool = False  # Whether the subject was taken from the output alone.
+    others: tuple[tuple[str, str], ...] = ()  # Any further subjects, each with its sign.
 
 
-def of_command(call: Call, command: Command, output: str, exit_code: int | None) -> Diagnosis | None:
+def of_command(
+    call: Call, command: Command, output: str, exit_code: int | None, files: Files = _NO_FILES
+) -> Diagnosis | None:
     """Returns why a shell call failed, or None if it did not. Its status and test verdict are already set."""
+    failure = Failure(call.tool, command.text, output, command, exit_code, command.program, files)
     if call.test_outcome == "failed":
         text = cleaned(_ends(output, _READ_IF_FAILED))
         hits = _hits(text, command, _may_stop_a_run if call.tests_started is False else attrgetter("stops_tests"))
-        return _diagnosis(hits, text, call, command) or Diagnosis("test_failed")
+        return _diagnosis(hits, text, failure, command) or Diagnosis("test_failed")
     if call.status == "failed":
         text = cleaned(_ESCAPED_NEWLINE.sub("\n", _ends(output, _READ_IF_FAILED)))
-        return _of_failed_command(call, command, text, exit_code)
+        return _of_failed_command(failure, command, text)
     if not output or call.status == "interrupted" or not steps.may_hide_failure(command, exit_code):
         return None
     output = _ends(output, _READ_OTHERWISE)
     if call.test_outcome == "passed" or effects.shows_old_text(command.steps):
-        return _diagnosis(_checks_amid_text(output, command) or _complaints(output, command), output, call, command)
+        return _diagnosis(_checks_amid_text(output, command) or _complaints(output, command), output, failure, command)
     text = cleaned(output)
     if steps.echoes_failure(text, command) or _hits(text, command, as_proof=True):
-        return _diagnosis(_hits(text, command), text, call, command) or Diagnosis("other")
+        return _diagnosis(_hits(text, command), text, failure, command) or Diagnosis("other")
     return None
 
 
 def of_tool(call: Call, error: str, arguments: str) -> Diagnosis:
     """Returns why a call that is no shell command failed. `arguments` are its input, as JSON or as a patch."""
     text = cleaned(error[:_READ_BRIEFLY])
-    return _named(_of_first_sign(hits_in(text)), text, arguments, None, call.tool) or Diagnosis("other")
+    hits = _of_first_sign(hits_in(text))
+    return _named(hits, Failure(call.tool, arguments, text)) if hits else Diagnosis("other")
 
 
-def _of_failed_command(call: Call, command: Command, text: str, exit_code: int | None) -> Diagnosis:
-    work = steps.work_of(command)
+def shows_known_failure(error: str) -> bool:
+    """Returns whether a text holds a sign that proves a failure, or a test runner's word for one."""
+    text = cleaned(_ends(error, _READ_OTHERWISE))
+    return any(hits_in(text, as_proof=True)) or bool(lines_of("failed").search(text))
+
+
+def _of_failed_command(failure: Failure, command: Command, text: str) -> Diagnosis:
+    work, exit_code = steps.work_of(command), failure.exit_code
     says_no = exit_code in (1, 2) and steps.ends_in_question(command, only_looks=not work)
     if not steps.shows_files(command):
         hits = _hits(text, command)
@@ -82,15 +98,17 @@ def _of_failed_command(call: Call, command: Command, text: str, exit_code: int |
         hits = _checks_amid_text(text, command) or _complaints(text, command)
         if (not hits or hits[0].sign.name == "crash") and (work or not says_no or exit_code != 1):
             hits = _hits(cleaned(text[-_READ_BRIEFLY:]), command) or hits
-    found = _diagnosis(hits, text, call, command)
+    found = _diagnosis(hits, text, failure, command)
     if found and found.sign != "crash":
         return found
     if exit_code == _TIMED_OUT:
-        return Diagnosis("timeout", "timed_out", steps.program_at_fault(command))
+        program = steps.program_at_fault(command)
+        return Diagnosis("timeout", "timed_out", program if program and is_program(program, failure) else None)
     if exit_code == _NOT_FOUND:
         return Diagnosis("command_not_found")
     if exit_code in _SILENT_CURL and command.steps and (words := command.steps[-1].words)[:1] == ["curl"]:
-        return Diagnosis("network", _SILENT_CURL[exit_code], host_in(" ".join(words)))
+        hit = Hit(BY_NAME[_SILENT_CURL[exit_code]], "", host_in(" ".join(words)), None)
+        return _named([hit], failure)
     if says_no and not found:
         return Diagnosis("no_match")
     return Diagnosis("lint_failed") if len(work) == 1 and _LINTS.search(work[0]) else found or Diagnosis("other")
@@ -109,10 +127,8 @@ def _hits(
 
 
 def _of_first_sign(hits: Iterable[Hit]) -> list[Hit]:
-    """Returns the first hit, or all of its row if the subject is the commonest rule."""
-    for sign, same in groupby(hits, attrgetter("sign")):
-        return list(islice(same, None if sign.about == "rule" else 1))
-    return []
+    """Returns all hits of the first row that has one."""
+    return next((list(same) for _, same in groupby(hits, attrgetter("sign"))), [])
 
 
 def _complaints(output: str, command: Command) -> list[Hit]:
@@ -149,27 +165,34 @@ def _checks_amid_text(output: str, command: Command) -> list[Hit]:
     return _hits(cleaned(output), command, lambda sign: sign.cause in causes, as_proof=True) if causes else []
 
 
+def _is_lint(sign: Sign) -> bool:
+    return sign.cause == "lint_failed"
+
+
 def _may_stop_a_run(sign: Sign) -> bool:
     """Returns whether a sign explains a run in which no test ran. Tests that do not compile are ordinary work."""
     return sign.stops_tests or sign.cause not in ("build_failed", "other", "timeout")
 
 
-def _diagnosis(hits: list[Hit], text: str, call: Call, command: Command) -> Diagnosis | None:
-    if not hits:
-        return None
-    program = steps.program_at_fault(command) if hits[0].sign.about == "program" else command.program
-    found = _named(hits, text, command.text, program or call.tool, call.tool)
-    if hits[0].sign.cause == "command_not_found" and steps.is_quoted_text(hits[0].name, command):
-        return Diagnosis(BACKTICKS.cause, BACKTICKS.name, BACKTICKS.subject)
-    if found and hits[0].sign.about == "file" and steps.is_secret(found.subject, command):
-        return Diagnosis(found.cause, found.sign)
-    return found
-
-
-def _named(hits: list[Hit], text: str, given: str, program: str | None, tool: str) -> Diagnosis | None:
+def _diagnosis(hits: list[Hit], text: str, failure: Failure, command: Command) -> Diagnosis | None:
     if not hits:
         return None
     sign = hits[0].sign
-    subject = sign.subject or subject_of(hits, text, given, program, tool)
-    is_printed = subject is not None and subject not in (sign.subject, program, tool) and subject not in given
-    return Diagnosis(sign.cause, sign.name, subject, is_printed)
+    if sign.cause == "command_not_found" and steps.is_quoted_text(hits[0].name, command):
+        return Diagnosis(BACKTICKS.cause, BACKTICKS.name, BACKTICKS.subject)
+    if _is_lint(sign):  # Any rule or formatter may fail beside the first, anywhere in a long output.
+        whole = cleaned(_ESCAPED_NEWLINE.sub("\n", _ends(failure.output, _READ_FOR_RULES)))
+        hits = [hit for hit in hits_in(whole, _is_lint) if hit.line not in command.text] or hits
+    program = steps.program_at_fault(command) if sign.about == "program" else command.program
+    return _named(hits, failure._replace(output=text, program=program))
+
+
+def _named(hits: list[Hit], failure: Failure) -> Diagnosis:
+    sign, subjects = hits[0].sign, list(subjects_of(hits, failure).items())
+    if sign.cause == "path_not_found" and all(_MEMORY.search(hit.name or failure.given) for hit in hits):
+        return Diagnosis("no_match")  # A runtime tells its agent to look there, before anything is written.
+    if not subjects:
+        return Diagnosis(sign.cause, sign.name)
+    (subject, sign_name), *others = subjects
+    is_printed = subject not in (BY_NAME[sign_name].subject, failure.tool) and subject not in failure.given
+    return Diagnosis(sign.cause, sign_name, subject, is_printed, tuple(others))

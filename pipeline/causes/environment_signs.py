@@ -92,6 +92,7 @@ MISSING_SIGNS = (
             r"(?:mise ERROR )?No version is set for (?:command|shim:) <name>": "No version is set for command «node»",
             r"(?:pyenv|rbenv|nodenv): <name>: command not found": "pyenv: «python»: command not found",
         },
+        has_fixed_shape=True,
         stops_tests=True,
         title="The version manager has no version of `{}` here",
         change="Pin a version of `{}` for this repository, in `.tool-versions` or your version manager's own file.",
@@ -138,6 +139,7 @@ MISSING_SIGNS = (
             r"(?:ModuleNotFound|Import)Error: No module named <q><name>": "ImportError: No module named '«yaml»'",
             r"\S*python[\d.]*(?:\.exe)?: No module named <name>": "/usr/bin/python3: No module named «pytest»",
         },
+        has_fixed_shape=True,
         stops_tests=True,
         title="Python cannot import `{}`",
         change="If the project's environment has `{}`, the agent uses another interpreter: put the command that runs "
@@ -153,6 +155,7 @@ MISSING_SIGNS = (
             r"Module not found: .{0,10}Can't resolve <q>(?![./]|[@~]/)<name>": "Module not found: Can't resolve '«pg»'",
             r".*Failed to resolve import <q>(?![./]|[@~]/)<name>": 'Error: Failed to resolve import "«zod»" from "a"',
         },
+        has_fixed_shape=True,
         about="package",
         stops_tests=True,
     ),
@@ -179,6 +182,7 @@ MISSING_SIGNS = (
             ),
             r".*requires PHP extension <name>": "- Root composer.json requires PHP extension «ext-intl» * but",
         },
+        has_fixed_shape=True,
         stops_tests=True,
     ),
     Sign(
@@ -309,6 +313,7 @@ ACCESS_SIGNS = (
                 "error: Failed to fetch: `https://«pypi.org»/simple/flask/`"
             ),
         },
+        has_fixed_shape=True,
         about="host",
         stops_tests=True,
         title="Packages cannot be fetched from `{}`",
@@ -484,6 +489,7 @@ FILE_SIGNS = (
                 "** (Mix) Could not find a Mix.Project, run this in a directory with a «mix.exs» file"
             ),
         },
+        has_fixed_shape=True,
         about="file",
         stops_tests=True,
         title="Commands are run in a folder that has no `{}`",

@@ -17,7 +17,7 @@ from agent_debrief.pipeline.schema import Cause
 
 About = Literal[
     "name",  # The name that the pattern captured.
-    "rule",  # The name that the row's patterns captured most often.
+    "rule",  # The same, but the one that was captured most often comes first.
     "file",  # The base name of the captured path, or else of the path that the tool was given.
     "package",  # The package to which the captured module belongs.
     "host",  # The captured host, or else the one in the call's address.
@@ -32,6 +32,7 @@ class Sign(NamedTuple):
     samples: dict[str, str]  # By pattern.
     about: About = "name"
     subject: str | None = None  # The subject where no name is captured, so that these failures form one group.
+    has_fixed_shape: bool = False  # Whether a known tool prints the subject in a shape that vouches for it.
     stops_tests: bool = False  # Whether it is the real reason for a red run, even one in which tests ran.
     # The advice, where {} stands for the subject. A row that has none takes its cause's.
     title: str = ""

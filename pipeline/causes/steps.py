@@ -3,11 +3,11 @@
 import re
 from itertools import pairwise
 
-from agent_debrief.pipeline.causes.subjects import base_name, is_safe
+from agent_debrief.pipeline.causes.subjects import base_name
 from agent_debrief.pipeline.shell import effects
 from agent_debrief.pipeline.shell.classify import Command
 from agent_debrief.pipeline.shell.commands import CommandSet
-from agent_debrief.pipeline.shell.redaction import MAX_CHARACTERS, redact
+from agent_debrief.pipeline.shell.statuses import own_status
 
 _INTERPRETER = re.compile(r"(?:python[\d.]*|node|tsx|ruby|php|(?:ba|z)?sh) \S+\.\w+")
 _QUESTIONS = CommandSet(
@@ -56,6 +56,12 @@ def ends_in_question(command: Command, only_looks: bool) -> bool:
     return False
 
 
+def is_plain_no(command: Command, output: str, exit_code: int | None) -> bool:
+    """Returns whether a line's exit status is sure to be only the answer of a search or a test, and no failure."""
+    last = len(command.steps) - 1
+    return exit_code == 1 and (not work_of(command) or own_status(command.steps, last, output, exit_code) == 1)
+
+
 def shows_files(command: Command) -> bool:
     """Returns whether a step that no pipe feeds prints a file or a log."""
     sources = [*command.steps[:1], *(step for before, step in pairwise(command.steps) if before.then != "|")]
@@ -68,18 +74,10 @@ def program_at_fault(command: Command) -> str | None:
     words = next((step.words for step in reversed(steps) if step.words and step.words[0] != "tee"), None)
     if not words:
         return command.program
-    name = base_name(words[1]) if _INTERPRETER.fullmatch(" ".join(words[:2])) else words[0]
-    return name if is_safe(name) else None
+    return base_name(words[1]) if _INTERPRETER.fullmatch(" ".join(words[:2])) else words[0]
 
 
 def is_quoted_text(name: str | None, command: Command) -> bool:
     """Returns whether a word was run only because it stands between backticks in a longer text."""
     words = (word for step in command.steps for word in step.words[1:])
     return any(f"`{name}" in word and not (word[0] == word[-1] == "`" and word.count("`") == 2) for word in words)
-
-
-def is_secret(name: str | None, command: Command) -> bool:
-    """Returns whether the name is a value that the command's redaction hides, such as a password read as a file."""
-    if not name or not any(name in step.words[1:] for step in command.steps):
-        return False
-    return "." not in name and name not in redact(command.text) and len(redact(command.text)) < MAX_CHARACTERS

@@ -1,47 +1,106 @@
-"""Finds the one name that a failure is about, and keeps it only if it is safe to store."""
+"""Finds the names that a failure is about, and keeps those that something vouches for."""
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from agent_debrief.pipeline.causes.matching import Hit
-from agent_debrief.pipeline.shell.redaction import redact
+from agent_debrief.pipeline.shell import vouching
+from agent_debrief.pipeline.shell.classify import Command
+from agent_debrief.pipeline.shell.marked_secrets import without_marked_secrets
+from agent_debrief.pipeline.shell.syntax import parse
+from agent_debrief.pipeline.shell.vocabulary import is_known
 
-_IDENTIFIER = re.compile(r"(?!\.+$|\d+$)[\w@.][\w./:+-]{0,79}", re.ASCII)
 _PATH_ARGUMENT = re.compile(r'"\w*(?:path|Path|file)": ?"([^"]{1,1000})"|\*\*\* \w+ File: (.{1,1000})')
-_ADDRESS = re.compile(r"https?://(?:[^\s/]{1,300}@)?([\w.-]{1,200})(?::\d+)?(?![^\s/'\"`?)\\])")
+_ADDRESS = re.compile(r"https?://(?:[^\s/]{1,300}@)?([\w.-]{1,200})(?::\d+)?(?![^\s/'\"`?)\\])(?!/[^\s'\"]*(?<!/)@)")
 _USAGE = re.compile(r"(?im)^(?:error: )?usage:\s+(?:python\S* (?:-m )?)?(\S{1,200})")
 _SPEAKER = re.compile(r"(?!(?i:\w*error|fatal|usage|err)\b)\[?([\w./-]{1,200})\]?: ")
 _LOOPBACK = {"127.0.0.1", "0.0.0.0", "::1", "[::1]"}
+_MOST_SUBJECTS = 100
 _WRAPPERS = ("rtk",)
 _RUNS_OWN_BUILD = re.compile(r"\b(?:go|cargo|dotnet|swift) run |\bgo build -o |\btarget/(?:debug|release)/")
 
 
-def subject_of(hits: list[Hit], text: str, given: str, program: str | None, tool: str) -> str | None:
-    """Returns the subject of the first hit. `given` is the call's command or input, and `text` its output."""
-    hit = hits[0]
-    name = hit.name
+class Failure(NamedTuple):
+    """A call that failed, with all that can vouch for a name."""
+
+    tool: str
+    given: str  # Its command, or else its input.
+    output: str
+    command: Command | None = None
+    exit_code: int | None = None
+    program: str | None = None  # The one that most likely failed.
+    files: vouching.Files = vouching.Files()
+
+
+def subjects_of(hits: list[Hit], failure: Failure) -> dict[str, str]:
+    """Returns each subject that may be stored, with the name of its sign. The first is the call's main one."""
+    first_on_line = {hit.line: hit for hit in reversed(hits)}  # A later pattern may take another word for the name.
+    named = [
+        (name, hit) for hit in hits if hit.sign.about == "rule" or hit is first_on_line[hit.line]
+        if (name := hit.sign.subject or _name_in(hit, failure))
+    ]  # fmt: skip
+    counts = Counter(name for name, hit in named if hit.sign is hits[0].sign and hit.sign.about == "rule")
+    by_name = dict(reversed(named))
+    ranked = sorted(dict.fromkeys(name for name, _ in named), key=lambda name: -counts[name])[:_MOST_SUBJECTS]
+    return {name: by_name[name].sign.name for name in ranked if _is_vouched(name, by_name[name], failure)}
+
+
+def is_program(name: str, failure: Failure) -> bool:
+    """Returns whether a program's name may be stored."""
+    command = failure.command
+    is_run = command is not None and name in vouching.programs(command, failure.output, failure.exit_code)
+    return vouching.is_name(name) and (is_run or name == failure.tool or is_known(name))
+
+
+def _name_in(hit: Hit, failure: Failure) -> str | None:
+    name, given = hit.name, failure.given
     match hit.sign.about:
-        case "rule":
-            name = Counter(each.name for each in hits).most_common(1)[0][0]
         case "file":
-            argument = None if name or program else _PATH_ARGUMENT.search(given)
-            name = base_name(name or (argument and (argument[1] or argument[2])) or "")
+            argument = None if name or failure.command else _PATH_ARGUMENT.search(given)
+            return base_name(name or (argument and (argument[1] or argument[2])) or "")
         case "package" if name:
-            name = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
+            return "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
         case "host":
-            name = _host(name) if name else host_in(hit.line) or host_in(given)
+            return _host(name) if name else host_in(hit.line) or host_in(given)
         case "program" if hit.sign.cause == "usage_error" and _RUNS_OWN_BUILD.search(given):
-            name = None  # The agent is trying out the program that it works on, wrong arguments included.
+            return None  # The agent is trying out the program that it works on, wrong arguments included.
         case "program":
-            name = (_complainer(hit, text, given) if hit.sign.cause == "usage_error" else None) or program or tool
+            complainer = _complainer(hit, failure.output, given) if hit.sign.cause == "usage_error" else None
+            return complainer or failure.program or failure.tool
         case "tool":
-            name = tool
-    return name if name and is_safe(name) else None
+            return failure.tool
+    return name
 
 
-def is_safe(name: str) -> bool:
-    """Returns whether a name has the shape of an identifier, and not that of a secret."""
-    return bool(_IDENTIFIER.fullmatch(name)) and redact(name) == name
+def _is_vouched(name: str, hit: Hit, failure: Failure) -> bool:
+    """Returns whether a subject may be stored. A word that only the error repeats may be a password."""
+    sign, command = hit.sign, failure.command
+    if name in (sign.subject, failure.tool) or not vouching.is_name(name):
+        return name in (sign.subject, failure.tool)
+    # Where the line passes on a variable, a tool may print its value in the place of a package.
+    expands = command is not None and any("$" in word for step in command.steps for word in step.words)
+    if is_known(name) or (sign.has_fixed_shape and (sign.cause == "lint_failed" or not expands)):
+        return True
+    if sign.about == "host":
+        is_own = host_in(failure.given) == name and not (command and vouching.handles_secrets(command))
+        return is_own or ("." in name and (host_in(hit.line) == name or _is_login_at(name, command)))
+    if sign.about == "file" and name in failure.files:
+        return True
+    if command is None:  # The agent itself gave it to the tool.
+        return _stands_in(name, failure.given)
+    operands = " ".join(vouching.named_operands(command))
+    is_operand = _stands_in(name, operands) and _stands_in(name, without_marked_secrets(command.text))
+    return is_operand or is_program(name, failure)
+
+
+def _stands_in(name: str, text: str) -> bool:
+    return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+
+
+def _is_login_at(host: str, command: Command | None) -> bool:
+    steps = (step.words for step in parse(command.text if command else "") if step.words[:1] in (["ssh"], ["scp"]))
+    return any(word.rpartition("@")[2].partition(":")[0] == host for words in steps for word in words)
 
 
 def base_name(path: str) -> str:
@@ -51,7 +110,7 @@ def base_name(path: str) -> str:
 def host_in(text: str) -> str | None:
     """Returns the host of the first address in a text."""
     address = _ADDRESS.search(text)
-    return _host(address[1]) if address and is_safe(address[1]) else None
+    return _host(address[1]) if address else None
 
 
 def _host(address: str) -> str:

@@ -66,3 +66,4 @@ SIGNS = (
     USAGE_SHOWN,
     *_LAST_RESORTS,
 )
+BY_NAME = {sign.name: sign for sign in SIGNS}

@@ -42,6 +42,7 @@ SHELL_SIGNS = (
         "read_only_variable",
         "usage_error",
         {r"<who>read-only variable: <name>": "zsh:3: read-only variable: «status»"},
+        has_fixed_shape=True,
         title="Scripts assign to `{}`, which zsh reserves",
         change="Add to CLAUDE.md or AGENTS.md: `The shell is zsh: do not name a variable {}.`",
     ),

@@ -4,12 +4,11 @@ import os
 import re
 from collections.abc import Collection, Sequence
 
-from agent_debrief.pipeline.readers.sources import Locator, Source
+from agent_debrief.pipeline.readers.sources import SNIFFED_BYTES, Locator, Source
 
 # Files that are transcripts only now and then. Logins, and the notes beside subagents' files, are not even opened.
 _MAYBE = r"(?!.*(?:\.meta|auth|creds|credentials)\.json$).*\.(?:(?:nd)?json(?:\.gz|\.zst)?|zip)"
 _TRANSCRIPT_IN_ARCHIVE = re.compile(r"\.jsonl|(?:^|/)(?:trajectory|session-|ses_)[^/]*\.json|opencode[^/]*\.db$")
-_SNIFFED_BYTES = 4096
 _NOT_PLAIN = rb"\A(?:\x1f\x8b|\x28\xb5|\xff\xfe|\xfe\xff)"  # Only a reader can look into compressed text or UTF-16.
 
 
@@ -48,7 +47,7 @@ class Finder:
 
     def _is_marked(self, path: str) -> bool:
         with open(path, "rb", buffering=0) as file:
-            return bool(self._marks.search(file.read(_SNIFFED_BYTES)))
+            return bool(self._marks.search(file.read(SNIFFED_BYTES)))
 
 
 def _holds_transcripts(path: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
 from msgspec import Struct
@@ -13,6 +13,9 @@ from agent_debrief.pipeline.ingest.discovery import default_roots, discover, ref
 from agent_debrief.pipeline.ingest.series import joined
 from agent_debrief.pipeline.readers.sources import Source, file_at
 from agent_debrief.pipeline.store.layout import Manifest, Store
+
+if TYPE_CHECKING:
+    from agent_debrief.pipeline.store.command_rules import OnStricterRules
 
 
 class IngestResult(Struct):
@@ -42,12 +45,12 @@ def ingest(
     rebuild: bool = False,
     on_progress: Callable[[int, int], None] = lambda _done, _total: None,
     on_busy: Callable[[], None] | None = None,
-    on_stricter_rules: Callable[[], None] = lambda: None,
+    on_stricter_rules: "OnStricterRules" = lambda _kept: None,
 ) -> IngestResult:
     """Reads what is new into the store.
 
     `on_progress` gets the bytes read and their total. `on_busy` is called before waiting for another writer, and may
-    raise instead. `on_stricter_rules` is called before the stored commands are cleared or redacted again.
+    raise instead. `on_stricter_rules` is called if the stored names were cleared or redacted again.
     """
     roots = list(roots) or default_roots(settings)
     refuse_writing_under(store.path, settings, roots)
@@ -68,8 +71,10 @@ def ingest(
     from agent_debrief.pipeline.store.transaction import transaction
     from agent_debrief.pipeline.store.upsert import Upsert
 
-    with transaction(store, on_busy) as change:
-        command_rules.enforce(change, settings.keep_commands, on_stricter_rules)
+    with (
+        transaction(store, on_busy) as change,
+        command_rules.enforced(store, change, settings.keep_commands, on_stricter_rules),
+    ):
         plan = _plan(change.manifest, found, rebuild)  # Again, since another ingest may have had its turn.
         total = sum(file.size for source in plan.to_read for file in source.files)
         upsert, chunks = Upsert(change, settings.keep_commands, reread=True), []
@@ -81,7 +86,7 @@ def ingest(
             result.problems += len(chunk.batch["problems"])
             on_progress(result.bytes_read, total)
         upsert.finish()
-        forget_paths(change, record_files(change, chunks, plan.gone, upsert.dropped))
+        forget_paths(change, record_files(change, chunks, plan.gone, upsert))
         result.new_transcripts = len(upsert.added)
     return result
 
@@ -99,7 +104,7 @@ def _plan(manifest: Manifest, found: list[Source], rebuild: bool) -> _Plan:
 
     changed = found if rebuild else [source for source in found if not is_current(source)]
     if manifest.forgotten_stamps:
-        from agent_debrief.pipeline.store.digests import digest
+        from agent_debrief.pipeline.digests import digest
 
         changed = [each for each in changed if digest(each.address, each.stamp) not in manifest.forgotten_stamps]
     elsewhere = stamps.keys() - {file.address for source in found for file in source.files}

@@ -4,10 +4,18 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
+from importlib import import_module
 from zlib import crc32
 
 from agent_debrief.pipeline.readers import PACKAGES
-from agent_debrief.pipeline.readers.sources import Source, series_pattern
+from agent_debrief.pipeline.readers.sources import SNIFFED_BYTES, Source, series_pattern
+
+# These are named as runtimes name their own transcripts, so they need not be opened to tell them from printed runs.
+_OWN_FILE = re.compile(
+    r"(?:[/\\]projects[/\\][^/\\]+[/\\][0-9a-f-]{36}|[/\\]agent-a?[\w-]*[0-9a-f]{6}|[/\\]chats[/\\].*|[0-9a-f][/\\]events"
+    r"|[/\\]trajectory)\.jsonl?$"
+)
 
 
 def joined(sources: Iterable[Source]) -> list[Source]:
@@ -22,10 +30,25 @@ def joined(sources: Iterable[Source]) -> list[Source]:
                 series[runtime, match["id"]].append((f"{match['part'] or ''} {match['time']}", source))
                 break
         else:
-            result.append(source)
+            if printed := name and not _OWN_FILE.search(source.path) and _printed_session(source):
+                series[printed].append((source.path, source))
+            else:
+                result.append(source)
     for (runtime, _), files in series.items():
         result += _as_one(runtime, files) if len(files) > 1 else [files[0][1]]
     return result
+
+
+def _printed_session(source: Source) -> tuple[str, str] | None:
+    """Returns the runtime and the session, if a file holds what a run printed. A resumed run has a file of its own."""
+    from agent_debrief.pipeline.readers.jsonl import Lines
+
+    with suppress(OSError):
+        head = Lines.of(source).head(SNIFFED_BYTES)
+        for runtime, package in PACKAGES.items():
+            if (pattern := import_module(package).LOCATOR.run_id) and (found := re.match(pattern, head, re.DOTALL)):
+                return runtime, found[1].hex()
+    return None
 
 
 def _as_one(runtime: str, files: list[tuple[str, Source]]) -> list[Source]:

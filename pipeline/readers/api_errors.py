@@ -10,7 +10,7 @@ _KINDS = {
     "usage_limit": r"(?<!not your )usage limit|(?:hit|reached) your [\w .'-]{0,30}limit|limit reached\W+resets"
     r"|out of (?:extra )?usage|(?:hour|weekly|session|monthly|opus|sonnet) limit|spending cap"
     r"|exhausted your (?:daily quota|capacity)|\bquota[ _]exceeded|no quota",
-    "overloaded": r"overloaded|high (?:load|demand)|^\S* 529\b",
+    "overloaded": r"overloaded|high (?:load|demand)|^\S* (?:503|529)\b",
     "rate_limit": r"rate.limit|^\S* 429\b",
     "auth": r"^ProviderAuth|authentication|^oauth|oauth token|/login|invalid api key|^\S* 40[13]\b",
     # Two spaces mean that there is no HTTP status.

@@ -49,11 +49,11 @@ class Lines:
     def of(cls, source: Source) -> Self:
         return cls(source.path, source.appended, source.piped)
 
-    def head(self) -> bytes:
+    def head(self, size: int = 1024) -> bytes:
         """Returns the file's first bytes, as far as they can be read."""
         with self.open() as file:
             try:
-                return file.read(1024)
+                return file.read(size)
             except OSError:
                 return b""
 

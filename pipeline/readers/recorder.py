@@ -5,12 +5,14 @@ Text passes through and is dropped: only counts, kinds, paths and the redacted c
 
 import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from agent_debrief.core.settings import Settings
 from agent_debrief.pipeline.causes import diagnosis
+from agent_debrief.pipeline.causes.steps import is_plain_no
 from agent_debrief.pipeline.prices import names_region
+from agent_debrief.pipeline.readers.actions import Actions
 from agent_debrief.pipeline.readers.edits import Change
 from agent_debrief.pipeline.readers.paths import is_instructions, is_outside_scratch, kind_of, portable, project_of
 from agent_debrief.pipeline.readers.quotes import CallText, Quotes, listener
@@ -18,13 +20,11 @@ from agent_debrief.pipeline.readers.remotes import remote_named, remote_of_folde
 from agent_debrief.pipeline.readers.timesheet import Timesheet
 from agent_debrief.pipeline.readers.tokens import Tokens
 from agent_debrief.pipeline.schema import Call, Category, Event, EventKind, Prompt, Reading, Request, Rollup, Transcript
-from agent_debrief.pipeline.shell import effects, git_work
+from agent_debrief.pipeline.shell import effects, git_work, vouching
 from agent_debrief.pipeline.shell.classify import Command, classify
-from agent_debrief.pipeline.shell.fingerprints import Outputs
-from agent_debrief.pipeline.shell.redaction import redact
 from agent_debrief.pipeline.shell.verdicts import Run, git_steps_of, run_of
 
-_NO_RUN, _NO_CAUSE = (None, None, None, None, ()), (None, None, None, False)
+_NO_RUN, _NO_CAUSE = (None, None, None, None, ()), (None, None, None, False, ())
 MAX_OUTPUT = 1_000_000  # Of a call that prints in parts, so much is kept of the earlier ones.
 _NAME = re.compile(r"[\w.:/@\[\]-]{1,128}")
 
@@ -37,11 +37,6 @@ def name_or(text: str | None, fallback: str) -> str:
 def size_of(text: str) -> int:
     """Returns the size of a text in bytes."""
     return len(text) if text.isascii() else len(text.encode(errors="replace"))
-
-
-def is_unique_id(text: str) -> bool:
-    """Returns whether an id is long enough to be random. A gateway may count from `call_0` in every response."""
-    return len(text) >= 16
 
 
 class Recorder:
@@ -62,13 +57,11 @@ class Recorder:
         self.ended_at: int | None = None
         self._permission: tuple[int, str] | None = None
         self._clock = 0
-        self._commands: dict[int, str | None] = {}  # By action: None until it repeats.
-        self._read_only_actions: set[int] = set()
+        self.actions = Actions(settings.keep_commands)
         self._remote: str | None = None
         self._pull_requests: dict[str, None] = {}
         self._event_ids: set[str] = set()
         # By the id() of a call, what is numbered or compared once all calls are known.
-        self._outputs = Outputs()
         self._failed_tests: dict[int, tuple[str, ...]] = {}
         self._changed_paths: dict[int, list[str]] = {}
         # Whether a person asked to see the text. Unless so, a reader need not decode any that only they would read.
@@ -163,17 +156,11 @@ class Recorder:
         """Takes in a shell call's command. In another `directory` it is another action, unless it begins with `cd`."""
         self.quote(call, text)
         command = classify(text, self.settings.test_commands)
-        call.target, call.git_step = command.program, command.git_step
+        call.target, call.git_step = vouching.program_of(command), command.git_step
         if command.runs_tests:
             call.test_outcome = "unknown"
-        action = call.action = hash((command.wording, None if text.startswith("cd ") else directory or self.cwd))
-        if action not in self._commands:
-            self._commands[action] = None
-        elif self._commands[action] is None and action not in self._read_only_actions:
-            if effects.changes_nothing(command.steps):
-                self._read_only_actions.add(action)
-            elif self.settings.keep_commands:
-                self._commands[action] = redact(text)
+        call.action = hash((command.wording, None if text.startswith("cd ") else directory or self.cwd))
+        self.actions.start(call, command)
         return command
 
     def finish_command(self, call: Call, command: Command, output: str, exit_code: int | None) -> None:
@@ -183,18 +170,22 @@ class Recorder:
             return
         self._record_run(call, run := run_of(command, output, exit_code))
         call.git_step = git_steps_of(command, output, exit_code, run)
-        self._record_cause(call, diagnosis.of_command(call, command, output, exit_code))
+        self._record_cause(call, diagnosis.of_command(call, command, output, exit_code, self.actions.files))
+        if call.cause == "no_match" and call.status == "failed" and is_plain_no(command, output, exit_code):
+            call.status = "ok"  # Some runtimes report it as an error, and others do not.
+        call.target = call.target or vouching.program_of(command, output, exit_code)
+        self.actions.finish(call, output, exit_code)
         if "git" in command.text:
             call.commits = git_work.commits_made(command.steps, output, exit_code) or None
         if "create" in command.text:
             self._pull_requests.update(dict.fromkeys(git_work.pull_requests_opened(command.steps, output)))
-        if call.action not in self._read_only_actions:
-            self._outputs.add(id(call), output)
         if call.status in ("ok", "failed") and call.changed is None:
             # In a line that failed, the steps before the last have most likely run.
             landed = command.steps if call.status == "ok" else command.steps[:-1]
             if paths := effects.written_paths(landed, command.text):
                 self.record_changes(call, map(Change, paths))
+                kinds = {kind_of(path, self.cwd) for path in effects.authored_paths(landed, command.text)}
+                call.lacks_lines = bool(kinds - {"scratch"}) or None
 
     def record_failure(self, call: Call, error: str, arguments: str) -> None:
         """Takes in the error of a failed call that ran no command, with the call's input as JSON or as a patch."""
@@ -208,6 +199,7 @@ class Recorder:
             kind = kind_of(change.path, self.cwd)
             kinds.add("new_test" if kind == "test" and change.created else kind)
             paths.append(change.path)
+            self.actions.saw_file(change.path if call.category == "edit" else None)
             if kind == "scratch" and is_outside_scratch(change.path, self.cwd):
                 call.scratch_lines += change.added + change.removed
             else:
@@ -218,12 +210,14 @@ class Recorder:
 
     def finish(self, transcript: Transcript) -> Reading:
         for call in self.calls:
-            if call.status == "refused":  # A later record may say so, after the output was judged.
+            self.actions.saw_file(call.target if call.category == "edit" else None)
+            if call.status == "refused" and (call.cause or call.test_outcome):  # A later record said so.
                 self._record_run(call, None)
                 self._record_cause(call, None)
             elif call.status == "failed" and call.cause is None:
                 call.cause = "other"
-        self._number_actions()
+        self.actions.saw_file(self.cwd)
+        self.actions.number(self.calls)
         self._number_tests_and_files()
         transcript.runtime_version = name_or(self.version, "") or None
         if self.cwd:
@@ -252,9 +246,11 @@ class Recorder:
             self._failed_tests[id(call)] = names
 
     def _record_cause(self, call: Call, found: diagnosis.Diagnosis | None) -> None:
-        call.cause, call.sign, subject, is_printed = found or _NO_CAUSE
+        call.cause, call.sign, subject, is_printed, others = found or _NO_CAUSE
         call.subject = None if is_printed else subject
         call.printed_subject = subject if is_printed and self.settings.keep_commands else None
+        names, signs = zip(*others, strict=True) if others and self.settings.keep_commands else ((), ())
+        call.other_subjects, call.other_signs = " ".join(names) or None, " ".join(signs) or None
 
     def _number_tests_and_files(self) -> None:
         """Stores a number for each test that failed, and for each file to which an edit failed."""
@@ -272,19 +268,3 @@ class Recorder:
     def _absolute(self, path: str) -> str:
         path = portable(path)
         return path if path[1:2] == ":" else posixpath.normpath(posixpath.join(portable(self.cwd or ""), path))
-
-    def _number_actions(self) -> None:
-        """Replaces the hashes, with which anyone could test a guess at a secret, by 1, 2, 3 and so on."""
-        attempts = Counter(call.action for call in self.calls)
-        numbers: dict[int, int] = {}
-        last_outputs: dict[int, int | None] = {}
-        for call in self.calls:
-            if (action := call.action) is None or attempts[action] < 2 or action in self._read_only_actions:
-                call.action = None
-            else:
-                call.action = numbers.setdefault(action, len(numbers) + 1)
-                call.command = self._commands.get(action)
-                output = self._outputs.fingerprint(id(call))
-                if output is not None and last_outputs.get(action) is not None:
-                    call.same_output = output == last_outputs[action]
-                last_outputs[action] = output

@@ -6,16 +6,19 @@ from msgspec import Struct
 
 from agent_debrief.core.settings import Settings
 from agent_debrief.core.versions import READER_RULES
+from agent_debrief.pipeline import ids
+from agent_debrief.pipeline.digests import digest
+from agent_debrief.pipeline.readers import printed_runs
 from agent_debrief.pipeline.readers.documents import opened
 from agent_debrief.pipeline.readers.jsonl import ANY, DAMAGED_END
 from agent_debrief.pipeline.readers.recognition import reader_for
 from agent_debrief.pipeline.readers.recognition import runtime_named as runtime_named
-from agent_debrief.pipeline.readers.runtime import LOST_SEQUEL, Contents, Runtime
+from agent_debrief.pipeline.readers.runtime import CUT_RUN, LOST_SEQUEL, Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source, UnreadableError, failure_reason
 from agent_debrief.pipeline.schema import File, Problem, Reading, UnknownRecord
 
 _MAX_PROBLEMS = 1000
-_UNREAD = (DAMAGED_END, LOST_SEQUEL)  # After these, the rest of a transcript is missing, and with it its ending.
+_UNREAD = (DAMAGED_END, LOST_SEQUEL, CUT_RUN)  # After these, the rest of a transcript is missing, with its ending.
 _FOREIGN = "not a transcript of a known runtime (Claude Code, Codex, Gemini CLI, OpenCode, Copilot CLI or ATIF)"
 
 
@@ -38,7 +41,10 @@ def read_files(source: Source, settings: Settings) -> list[SourceRows]:
             runtime, files = runtime_named(source.runtime), source.files
             if series := runtime.read_series(files, settings):
                 return [_rows(file.address, runtime, each, series) for file, each in zip(files, series, strict=True)]
-    return [read_source(file, settings) for file in source.files]
+    results = [read_source(file, settings) for file in source.files]
+    if source.sequels:
+        printed_runs.number_on(results)
+    return results
 
 
 def read_source(source: Source, settings: Settings) -> SourceRows:
@@ -70,6 +76,7 @@ def _rows(address: str, runtime: Runtime, contents: Contents, series: list[Conte
     size_bytes, bad_lines = sum(each.size_bytes for each in series), sum(len(each.problems) for each in series)
     files = []
     name, version = runtime.name, None
+    _add_fingerprints(series[0].readings)
     for transcript in (reading.transcript for reading in series[0].readings):
         transcript.size_bytes, transcript.bad_lines, transcript.rules = size_bytes, bad_lines, READER_RULES
         name, version = transcript.runtime, transcript.runtime_version or version
@@ -85,3 +92,15 @@ def _rows(address: str, runtime: Runtime, contents: Contents, series: list[Conte
         problems.append(Problem(address, None, f"{more} more lines could not be read"))
     unknown = [UnknownRecord(address, name, version, *each) for each in contents.unknown_types.most_common(100)]
     return SourceRows(address, contents.readings, files, problems, unknown)
+
+
+def _add_fingerprints(readings: list[Reading]) -> None:
+    """Fingerprints each transcript whose id may hold a name. The name plays no part, so it cannot be guessed."""
+    for place, reading in enumerate(readings):
+        transcript, main = reading.transcript, readings[0].transcript
+        if transcript.fingerprint is None and reading.requests and not ids.is_nameless(transcript.transcript_id):
+            start = ids.nameless_parts(transcript.transcript_id), transcript.first_at, transcript.started_at
+            if place and main.fingerprint:
+                transcript.fingerprint = digest(main.fingerprint, place)
+            elif any(start):
+                transcript.fingerprint = digest(*start, reading.requests[0].origin, place)

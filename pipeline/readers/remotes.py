@@ -17,11 +17,16 @@ _REMOTE = re.compile(
 
 def remote_named(url: str) -> str | None:
     """Returns `host/owner/name` for a remote's address, or None if it is a local path or no address at all."""
-    if not (found := _REMOTE.fullmatch(url.strip())):
+    if not (found := _REMOTE.fullmatch(url.strip())) or not is_repository_path(found["path"]):
         return None
     # Some hosts take SSH under a name of its own.
     host = re.sub(r"^(?:www|ssh|altssh)\.(?=.*\.)", "", (found["host"] or found["scp_host"]).lower())
     return f"{host}/{found['path']}"
+
+
+def is_repository_path(path: str) -> bool:
+    """Returns whether a path can name a repository. A last part such as `.` or `.git` names none."""
+    return bool(path.rpartition("/")[2].removesuffix(".git").strip("."))
 
 
 def remote_of_folder(folder: str) -> str | None:

@@ -15,6 +15,8 @@ from agent_debrief.pipeline.schema import Reading
 Count = Annotated[int, Meta(ge=0, le=10**12)]
 Dollars = Annotated[float, Meta(ge=0, le=1e9)]
 LOST_SEQUEL = "a file in which it goes on was not read"
+CUT_RUN = "the run's output ends before its result, so the run was stopped or is still going"
+UNKNOWN_ORDER = "the runs of its session have no times, and nothing else tells which came last"
 
 
 class Contents(Struct):

@@ -12,6 +12,7 @@ from zlib import crc32
 from agent_debrief.pipeline.readers import PACKAGES
 
 JSON_LINES = r"(?!journal\.jsonl$).*\.jsonl(?:\.(?:zst|gz|xz|bz2))?"
+SNIFFED_BYTES = 4096
 
 
 class UnreadableError(Exception):
@@ -61,6 +62,8 @@ class Locator(NamedTuple):
     series: str | None = None
     # A pattern for the first bytes of a JSON file of any name that may be the runtime's.
     marks: bytes | None = None
+    # For what a runtime prints: a pattern for a file's first bytes, whose group is the same in all runs of a session.
+    run_id: bytes | None = None
     # Given a folder and the names in it, returns those that hold no transcript or are read with another.
     passes_over: Callable[[str, Collection[str]], Iterable[str]] | None = None
 

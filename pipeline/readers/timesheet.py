@@ -40,8 +40,12 @@ class Timesheet:
         *,
         is_answer: bool = False,
         is_file_tool: bool = False,
+        may_have_asked: bool = True,
     ) -> None:
-        """Takes in a call's result, once its status is set. `is_answer` says that the tool asks the person."""
+        """Takes in a call's result, once its status is set. `is_answer` says that the tool asks the person.
+
+        `may_have_asked` is false where the runtime recorded that a setting or a hook approved the call.
+        """
         gap = self._gap(at)
         if command:
             was_approved = self.asks_before_commands and gap > _LONGEST_QUICK_COMMAND_MS and is_quick(command.steps)
@@ -49,7 +53,7 @@ class Timesheet:
             was_approved = self.asks_before_edits and gap > _LONGEST_FILE_TOOL_MS and is_file_tool
         if is_answer or call.refused_by == "person":
             self._book("person", gap)
-        elif was_approved:
+        elif was_approved and may_have_asked:
             call.approval_ms = gap
             self._book("person", gap)
         else:

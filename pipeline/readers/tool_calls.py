@@ -117,7 +117,9 @@ class ToolCalls:
         if category == "shell":
             if text := started.argument("command"):
                 started.command = recorder.start_command(call, text, started.argument("folder"))
-        elif category != "read":
+        elif category == "read":
+            recorder.actions.saw_file(started.argument("path"))
+        else:
             if isinstance(arguments, dict):
                 arguments = {name: value for name, value in arguments.items() if name not in _COMMENTS} or arguments
             recorder.set_action(call, tool, msgspec.json.encode(arguments, order="sorted"))

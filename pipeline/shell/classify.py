@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from agent_debrief.pipeline.shell.git_hooks import hooked_step
 from agent_debrief.pipeline.shell.launchers import steps_of
-from agent_debrief.pipeline.shell.redaction import program_name
 from agent_debrief.pipeline.shell.suites import IDLING, runners_in
 from agent_debrief.pipeline.shell.syntax import SimpleCommand
 
@@ -19,7 +18,7 @@ class Command(Struct, frozen=True, gc=False):
     steps: list[SimpleCommand]
     runners: dict[int, str]
     runs_tests: bool
-    program: str | None
+    program: str | None  # As the line has it. `vouching.program_of` says whether it may be stored.
     git_step: str | None = None  # The git command in it whose hooks may run tests, such as "commit".
 
 
@@ -34,4 +33,4 @@ def classify(text: str, test_commands: tuple[str, ...]) -> Command:
             break
     runs_tests = bool(runners) and any(name != IDLING for name in runners.values())
     wording, git_step = hash(" ".join(text.split())), hooked_step(steps, text)
-    return Command(text, wording, steps, runners, runs_tests, program and program_name(program), git_step)
+    return Command(text, wording, steps, runners, runs_tests, program, git_step)

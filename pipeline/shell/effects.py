@@ -97,6 +97,15 @@ _WRITES_FILES = CommandSet(
         "clang-format autopep8 yapf": r"(?:.* )?(?:-i|--in-place)",
     }
 )
+_PRINTS_OWN_TEXT = CommandSet({"echo printf": ""})
+_PASSES_ON_INPUT = CommandSet({"cat": r"-?$", "tee": ""})
+_EDITS_TEXT = CommandSet(
+    {
+        "sed gsed perl yq": _WRITES_OPERANDS.programs["sed"],
+        "patch ed sd ast-grep sg Set-Content Add-Content": "",
+        "git": "apply",
+    }
+)
 _ONLY_NAMES = {"--stat", "--shortstat", "--name-only", "--name-status", "--oneline"}
 _SCRIPT_FLAGS = {"-e", "-pe", "-ne", "-pie"}
 _INTERPRETERS = ("python", "node", "ruby")
@@ -104,6 +113,10 @@ _MAY_WRITE = {*_WRITES_OPERANDS.programs, *_WRITES_FILES.programs}
 _SCRIPT_WRITES = re.compile(
     r"\.write_(?:text|bytes)\(|(?:write|append)File|File\.write|shutil\.(?:copy|move|rmtree)|inplace=True"
     r"""|open\((?:[^\n]{1,200}?, ?)?(?:mode=)?['"][wa][b+]?['"]"""
+)
+_SCRIPT_WRITES_TEXT = re.compile(
+    r"\.write_text\(|(?:write|append)File|File\.write|inplace=True"
+    r"""|(?<!\.)open\([^\n]{1,200}?, ?(?:mode=)?['"][wa]['"]"""
 )
 _SCRIPT_RUNS = re.compile(r"subprocess|system\(|popen|child_process|spawn|pytest|unittest|node:test|mocha|jest|vitest")
 
@@ -167,6 +180,27 @@ def written_paths(steps: list[SimpleCommand], command: str) -> list[str]:
             paths += _written_by(step)
         runs_script = runs_script or program.startswith(_INTERPRETERS)
     return [*paths, UNNAMED] if runs_script and _SCRIPT_WRITES.search(command) else paths
+
+
+def authored_paths(steps: list[SimpleCommand], command: str) -> list[str]:
+    """Returns the files into which these steps write the agent's own text. Formatting or moving a file is not that."""
+    paths: list[str] = []
+    is_own_text = False
+    for step, before in zip(steps, [None, *steps], strict=False):
+        is_piped = before is not None and before.then == "|"
+        # Without an operand or a pipe, `cat` and `tee` pass on a heredoc.
+        is_own_text = step in _PRINTS_OWN_TEXT or (is_own_text if is_piped else step in _PASSES_ON_INPUT)
+        if step in _EDITS_TEXT or (is_own_text and step.words[:1] in (["tee"], ["sponge"])):
+            paths += _written_by(step)
+        elif is_own_text:
+            paths += step.outputs
+        elif step.words and step.words[0].startswith(_INTERPRETERS) and _writes_text(command):
+            paths.append(UNNAMED)
+    return [path for path in paths if not path.startswith("$")]  # A variable most often names a temporary folder.
+
+
+def _writes_text(script: str) -> bool:
+    return bool(_SCRIPT_WRITES_TEXT.search(script)) and not re.search(r"/tmp/|tempfile|tmpdir", script)
 
 
 def _operands_written(words: list[str]) -> list[str]:

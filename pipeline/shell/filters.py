@@ -37,10 +37,15 @@ def may_hide_earlier_suite(steps: list[SimpleCommand], index: int, output: str, 
     return any(each in _TAILS and _is_full(each, output) for each in shared)
 
 
-def may_hide_red_lines(steps: list[SimpleCommand], index: int) -> bool:
-    """Returns whether the output went through a search that does not look for failures."""
+def may_hide_start(steps: list[SimpleCommand], index: int, output: str) -> bool:
+    """Returns whether `tail` may have dropped the start of the output of the step at `index`."""
+    return any(step in _TAILS and _is_full(step, output) for step in filters_of(steps, index))
+
+
+def may_hide_lines(steps: list[SimpleCommand], index: int, sought: str = r"fail|result|error|\btests\b") -> bool:
+    """Returns whether the output went through a search that does not look for these words."""
     searches = (" ".join(step.words[1:]) for step in filters_of(steps, index) if step.words[:1] in GREPS)
-    return any(not re.search(r"(?:^| )-\w*v|(?i:fail|result|error|\btests\b)", search) for search in searches)
+    return any(not re.search(rf"(?:^| )-\w*v|(?i:{sought})", search) for search in searches)
 
 
 def _is_full(step: SimpleCommand, output: str) -> bool:

@@ -28,6 +28,7 @@ class Runner(NamedTuple):
     green_end: str = ""  # A green run's last lines, which only count where the command names this runner.
     foreign: str = ""  # The tests were built for another platform, so the run says nothing about them.
     doubts: str = ""  # Signs that a green summary is not the whole story.
+    suites: str = ""  # The only line of its summary that counts a suite which could not load.
     empty: str = ""  # No test matched.
     idle: str = ""  # Arguments with which it runs no test.
     piecewise: bool = False  # Failures stand on other lines than its green one, as when it sums up each package.
@@ -110,10 +111,15 @@ RUNNERS = {
         passed=rf"Tests: +(?:\d+ (?:skipped|todo), )*{_SOME} passed|Test Suites: (?:\d+ skipped, )?{_SOME} passed",
         failed=rf"(?:Tests|Test Suites): +{_SOME} failed|FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx?\b",
         broken=r"● (?:Test suite failed to run|Validation Error)",
+        suites=r"Test Suites: ",
         red_signs=r"(?:Error: )?Cannot find (?:module|package) |SyntaxError: |.{0,200}error TS\d+:",
         empty=r"(?:Error: )?No tests found|Tests: +(?:\d+ skipped, \d+|0) total",
         idle=r"--listTests|--showConfig|--clearCache|--init",
-        samples=("npx jest", "Tests:       4 passed, 4 total", "Tests:       1 failed, 3 passed, 4 total"),
+        samples=(
+            "npx jest",
+            "Test Suites: 1 passed\nTests:   4 passed, 4 total",
+            "Tests:   1 failed, 3 passed, 4 total",
+        ),
         failures=Failures(
             r"[✕×] (.+)|● (?! |Console$|Test suite failed|Validation |Deprecation |Cannot log|process\.exit)(.+)",
             ("rounds up", "  ● Tax › totals › rounds up\n  ● Console", "    ✕ rounds up (41 ms)"),
@@ -128,8 +134,13 @@ RUNNERS = {
         failed=rf"(?:Tests|Test Files|Type Errors) +{_SOME} failed|Errors +{_SOME} errors?$"
         r"|FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx? [>\[]",
         broken=r"⎯+ Startup Error|failed to load config from",
+        suites=r"Test Files +\d",
         empty=r"No test files found",
-        samples=("vitest run", "      Tests  4 passed (4)", "      Tests  1 failed | 3 passed (4)"),
+        samples=(
+            "vitest run",
+            " Test Files  1 passed (1)\n      Tests  4 passed (4)",
+            "      Tests  1 failed | 3 passed (4)",
+        ),
         failures=Failures(
             r"FAIL +(?:\S+ +)?\S+ > (.+)|× (.+)",
             ("rounds up", " FAIL  |web| src/tax.test.ts > Tax > rounds up", "   × Tax > rounds up 34ms (retry x2)"),
@@ -568,6 +579,8 @@ NOT_STARTED = (
     r"|.{0,20}ERR_PNPM_NO_(?:SCRIPT|IMPORTER)|.{0,99}Command \"\S+\" not found|CACError: "
     r"|make(?:\[\d+\])?: \*\*\* No (?:rule to make target|targets)|task: Task \"\S+\" does not exist"
     r"|× (?:No solution found|Failed to (?:build|download))|Poetry could not find|Could not (?:locate Gemfile|find gem)"
+    r"|npm (?:ERR!|error) To see a list of scripts|CLI Options Documentation:$|.{0,99}: error: unrecognized arguments"
+    r"|at (?:async )?(?:readConfigFile\w+|readInitialOptions|bundleAndLoadConfigFile|exports\.loadFilesAsync) "
     r"|Could not open input file|Cannot connect to the Docker daemon|service \"\S+\" is not running"
 )
 # What a task runner says when its task failed, whether in a test or in another step.
@@ -589,6 +602,12 @@ GATE_FAILED = (
     r"|.{0,200}(?:Coverage checks have not been met|error : The \w+ \w+ coverage is below"
     r"|Coverage is below the failure threshold)|> Rule violated for |ERROR! Test suite aborted after successful"
 )
+# A run measures coverage, and so may have such a gate, if its command or its output says so.
+ASKS_COVERAGE = r"(?<!\S)(?:--cov(?:[= ]|$|-fail)|--coverage(?![= ]false|\.enabled=false)|--check-coverage|c8 |nyc )"
+SHOWS_COVERAGE = r"Coverage enabled with |% Coverage report from |File +\| % Stmts|[-_]+ coverage: platform"
+# The last lines of a table of coverage. A gate's verdict comes after them, and for these runners before the summary.
+COVERAGE_TOTAL = r"TOTAL +\d|-{5,}\|-{5,}\||(?:Lines|Statements) +: [\d.]+%"
+GATE_BEFORE_SUMMARY = ("pytest", "jest")
 # The process that ran the tests died, or gave up before it was through.
 ABORTED = (
     r"!+ _pytest\.outcomes\.Exit|Fatal Python error: |Windows fatal exception: |\++ Timeout \++$|Bail out!"

@@ -63,21 +63,25 @@ def _prefixes(test_commands: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(" ".join(step.words) + " " for command in test_commands for step in steps_of(command)[-1:])
 
 
-def _task_runner(words: list[str]) -> str | None:
-    program, flags = words[0], TASK_RUNNERS[words[0]]
-    index = after_flags(words, 1, flags)
+def tasks_of(words: list[str]) -> list[str]:
+    """Returns the words that stand where a task runner takes the names of tasks."""
+    flags, index = TASK_RUNNERS[words[0]].split(), _first_task(words)
+    if words[0] not in _MANY_TARGETS:
+        return words[index : index + 1]
+    return [word for before, word in zip(words[index - 1 :], words[index:], strict=False) if before not in flags]
+
+
+def _first_task(words: list[str]) -> int:
+    index = after_flags(words, 1, flags := TASK_RUNNERS[words[0]])
     if words[index : index + 1] == ["workspace"]:
         index += 2
-    if index < len(words) and words[index] in _RUN_VERBS:
-        index = after_flags(words, index + 1, flags)
-    if program in _MANY_TARGETS:
-        tasks = [
-            word for before, word in zip(words[index - 1 :], words[index:], strict=False) if before not in flags.split()
-        ]
-    elif known := _known_runner(SimpleCommand(peel(words[index:]), [])):  # As in `pnpm vitest`.
-        return known
-    else:
-        tasks = words[index : index + 1]
+    return after_flags(words, index + 1, flags) if index < len(words) and words[index] in _RUN_VERBS else index
+
+
+def _task_runner(words: list[str]) -> str | None:
+    program, tasks = words[0], tasks_of(words)
+    if program not in _MANY_TARGETS and (known := _known_runner(SimpleCommand(peel(words[_first_task(words) :]), []))):
+        return known  # As in `pnpm vitest`.
     if program in ("make", "gmake"):  # It also takes files as targets, and -n for a dry run.
         tasks = [] if "-n" in words else [task for task in tasks if not re.search(r"/|\.\w+$", task)]
     return ANY_RUNNER if any(map(_named_for_tests, tasks)) or (program, tasks) == ("npm", ["t"]) else None

@@ -1,6 +1,7 @@
 """Reads a test run's verdict: from the runner's own words first, from an exit status only where it is the runner's."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from agent_debrief.pipeline.schema import Verdict
@@ -10,12 +11,24 @@ from agent_debrief.pipeline.shell.commands import CommandSet
 from agent_debrief.pipeline.shell.failures import failures_in
 from agent_debrief.pipeline.shell.git_hooks import runs_only_git, steps_shown
 from agent_debrief.pipeline.shell.outputs import ALL_RUNNERS, cleaned, line_pattern, lines_of
-from agent_debrief.pipeline.shell.runners import ABORTED, GATE_FAILED, NOT_STARTED, RUNNERS, TASK_FAILED
+from agent_debrief.pipeline.shell.runners import (
+    ABORTED,
+    ASKS_COVERAGE,
+    COVERAGE_TOTAL,
+    GATE_BEFORE_SUMMARY,
+    GATE_FAILED,
+    NOT_STARTED,
+    RUNNERS,
+    SHOWS_COVERAGE,
+    TASK_FAILED,
+)
 from agent_debrief.pipeline.shell.statuses import KILLED, has_fallible_step_before, own_status
 from agent_debrief.pipeline.shell.suites import ANY_RUNNER, IDLING
 from agent_debrief.pipeline.shell.syntax import SimpleCommand
 
 _PIECEWISE = tuple(name for name, runner in RUNNERS.items() if runner.piecewise)
+_WITH_SUITES = tuple(name for name, runner in RUNNERS.items() if runner.suites)
+_SEEKS_FAILURES = re.compile(r"tee |(?:e?grep|rg)(?!.* -\w*v\b) .*(?:FAIL|fail)")
 _CHORE = re.compile(r"\b(?:lint|fmt|format|type-?check|check-types|docs|vet|clippy|build|clean|down)\b")
 _STASHES = CommandSet({"git": r"(?!.* (?:--keep-index|-k)\b)stash(?: (?:push|save|-\S*)|$)"})
 _UNSTASHES = CommandSet({"git": r"stash (?:pop|apply)"})
@@ -35,7 +48,7 @@ class Run(NamedTuple):
 def run_of(command: Command, output: str, exit_code: int | None) -> Run | None:
     """Returns the line's test run, or None if it ran no tests."""
     steps, runners = command.steps, command.runners
-    outcome = verdict(steps, runners, output, exit_code)
+    outcome = verdict(command, output, exit_code)
     if not outcome or (not runners and effects.only_prints(steps, command.text)):
         return None
     via_git_hook = bool(command.git_step) and not runners and runs_only_git(steps)
@@ -44,7 +57,7 @@ def run_of(command: Command, output: str, exit_code: int | None) -> Run | None:
     text = cleaned(output)
     is_whole = not any(step.then == "|" or step.group_filters for step in steps)
     names, total, started = failures_in(text, runners.values(), is_whole)
-    if started is None and runners and _NamedRun(steps, runners, output, exit_code).never_started():
+    if started is None and runners and _NamedRun(command, runners, output, exit_code).never_started():
         started = False
     return Run(outcome, via_git_hook, started, total, names)
 
@@ -55,11 +68,12 @@ def git_steps_of(command: Command, output: str, exit_code: int | None, run: Run 
     return command.git_step and steps_shown(command.steps, command.text, output, exit_code, is_red)
 
 
-def verdict(steps: list[SimpleCommand], found: dict[int, str], output: str, exit_code: int | None) -> Verdict | None:
-    """Returns the verdict of a shell line, or None if it ran no tests. `found` holds its runners, by step."""
-    if found:
-        runs = {index: name for index, name in found.items() if name != IDLING}
-        return _NamedRun(steps, runs, output, exit_code).verdict() if runs else None
+def verdict(command: Command, output: str, exit_code: int | None) -> Verdict | None:
+    """Returns the verdict of a shell line, or None if it ran no tests."""
+    steps = command.steps
+    if command.runners:
+        runs = {index: name for index, name in command.runners.items() if name != IDLING}
+        return _NamedRun(command, runs, output, exit_code).verdict() if runs else None
     if not output or effects.shows_old_text(steps):
         return None
     # The line names no runner, so only a summary shows that it ran tests.
@@ -73,7 +87,19 @@ def verdict(steps: list[SimpleCommand], found: dict[int, str], output: str, exit
     green = tuple(name for name in RUNNERS if lines_of("passed", (name,)).search(text))
     is_doubtful = line_pattern(ABORTED).search(text) or lines_of("broken", green).search(text)
     is_cut = any(filters.may_hide_later_suite(steps, index, output) for index in range(len(steps)))
-    return "unknown" if is_doubtful or is_cut or exit_code in KILLED else "passed"
+    return "unknown" if is_doubtful or is_cut or _lacks_suites(text, steps) or exit_code in KILLED else "passed"
+
+
+def _lacks_suites(text: str, steps: list[SimpleCommand]) -> bool:
+    """Returns whether a green summary has lost the line that would tell of a suite which could not load.
+
+    A search for failures would have kept that suite's own line.
+    """
+    green = tuple(name for name in _WITH_SUITES if lines_of("passed", (name,)).search(text))
+    if not green or lines_of("suites", green).search(text):
+        return False
+    piped = (" ".join(step.words) for before, step in pairwise(steps) if before.then == "|")
+    return not all(map(_SEEKS_FAILURES.match, piped))
 
 
 def _is_stashed(steps: list[SimpleCommand]) -> bool:
@@ -85,8 +111,9 @@ def _is_stashed(steps: list[SimpleCommand]) -> bool:
 class _NamedRun:
     """A line that names a runner or a test task, with what it printed."""
 
-    def __init__(self, steps: list[SimpleCommand], runs: dict[int, str], output: str, exit_code: int | None) -> None:
-        self.steps, self.runs, self.output, self.exit_code = steps, runs, output, exit_code
+    def __init__(self, command: Command, runs: dict[int, str], output: str, exit_code: int | None) -> None:
+        self.command, self.runs, self.output, self.exit_code = command.text, runs, output, exit_code
+        self.steps = steps = command.steps
         self.text = text = cleaned(output)
         self.is_task = ANY_RUNNER in runs.values()
         self.named = tuple(sorted({*runs.values()} & RUNNERS.keys()))
@@ -143,7 +170,8 @@ class _NamedRun:
             return "failed"
         if self.exit_code and self.statuses[0] is None and has_fallible_step_before(self.steps, min(self.runs)):
             return "unknown"
-        is_red = is_broken or self._shows("red_signs") or self._task_failures() or self.never_started()
+        is_unbuilt = not self.has_company and self._shows("unbuilt")
+        is_red = is_broken or is_unbuilt or self._shows("red_signs") or self._task_failures() or self.never_started()
         return "failed" if is_red else "unknown"
 
     def _may_be_partial(self) -> bool:
@@ -152,11 +180,28 @@ class _NamedRun:
         is_piecewise = bool(lines_of("passed", _PIECEWISE).search(self.text))
         if is_piecewise and self.exit_code is None:
             return True
+        if not self.exited_0 and (_lacks_suites(self.text, steps) or any(map(self._may_hide_gate, self.runs))):
+            return True
         return not self.exited_0 and any(
             filters.may_hide_earlier_suite(steps, index, output, index == last)
             or ((is_piecewise or self.has_several_suites) and filters.may_hide_later_suite(steps, index, output))
-            or (is_piecewise and filters.may_hide_red_lines(steps, index))
+            or (is_piecewise and filters.may_hide_lines(steps, index))
             for index in self.runs
+        )
+
+    def _may_hide_gate(self, index: int) -> bool:
+        """Returns whether a filter may have dropped the line of a coverage gate that failed."""
+        steps, text = self.steps, self.text
+        if not (re.search(ASKS_COVERAGE, self.command) or line_pattern(SHOWS_COVERAGE).search(text)):
+            return False
+        if "\nRequired test coverage of " in text:  # One that failed says so before these words.
+            return False
+        is_early = bool(lines_of("passed", GATE_BEFORE_SUMMARY).search(text))
+        is_in_view = is_early and bool(line_pattern(COVERAGE_TOTAL).search(text, 0, self.passed_at))
+        return (
+            filters.may_hide_lines(steps, index, r"threshold|coverage")
+            or (filters.may_hide_later_suite(steps, index, self.output) and not is_in_view)
+            or (filters.may_hide_start(steps, index, self.output) and is_early and not is_in_view)
         )
 
     def _may_quote_red(self, red_at: int) -> bool:

@@ -1,81 +1,100 @@
-"""The words that redaction knows to be harmless. To keep a program's subcommands, add it to `NAMES_AFTER`."""
+"""The closed vocabulary: words that may be stored wherever they stand, since they give nothing away.
 
-ANY = 1000
+Usual weak passwords, such as `admin` and `root`, are left out on purpose.
+"""
+
+import re
+from functools import lru_cache
+
+from agent_debrief.pipeline.shell.launchers import LAUNCHERS
+from agent_debrief.pipeline.shell.runners import RUNNERS, TASK_RUNNERS
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _each(commands: str, names: int) -> dict[str, int]:
-    """Expands `git add|rm, ls` into one entry for each command."""
-    entries = (entry.strip().rpartition(" ") for entry in commands.split(","))
-    return {f"{start} {last}".strip(): names for start, _, ends in entries for last in ends.split("|")}
+# Every operand of these is a file or a folder, or else the program says so.
+FILE_PROGRAMS = _words(
+    """. bat biome black cat cd chmod clang clang++ cmp cp diff du eslint file find flake8 g++ gcc gofmt gofumpt
+    goimports head isort javac less ln ls markdownlint mkdir mv mypy nl prettier pushd pylint pyright rmdir rubocop
+    ruff rustc rustfmt shellcheck sort source stat tac tail tee touch tree tsc wc"""
+)
+PROGRAMS = FILE_PROGRAMS.union(
+    TASK_RUNNERS,
+    *(name.split() for name in LAUNCHERS),
+    *(names.split() for runner in RUNNERS.values() for names in runner.commands),
+    _words(
+        """[ [[ ack act actionlint ag alembic ansible apk apt apt-get astro awk aws az base64 basename bash bc brew
+        buf cabal chown claude clang-format cmake cmd codex column comm convert curl cut date dbt dd delve df dig
+        dirname dnf duckdb dune echo egrep esbuild eval exit expo export false fastapi fd ffmpeg ffprobe fish flask
+        fly for fzf gcloud gem gh git glab golangci-lint goreleaser gpg grep gsed gunicorn gzip hadolint helm heroku
+        hg hostname http hugo husky id if java jj journalctl jq jupyter kill killall kotlinc ktlint kubectl lefthook
+        lsof lua magick mongosh mount mysql nc netstat next nginx ngrok nix nodemon npx nvm open openssl oxlint pandoc
+        patch perl pgrep php ping pip pip3 pkg-config pkill powershell pre-commit printenv printf prisma protoc ps
+        psql pulumi pwd pwsh py python python2 python3 read realpath redis-cli redis-server rg rm rollup rsync scp sed
+        seq set sh sleep sqlite3 ss ssh sshpass staticcheck stylelint supabase svn swiftlint systemctl tar terraform
+        test tmux tofu tr true ts-node twine ty type uname uniq unset until unzip uvicorn vault vercel vite wait watch
+        webpack wget which while whoami wrangler xxd yamllint yq yum zig zip zsh"""
+    ),
+)
+HOSTS = _words("localhost 127.0.0.1 0.0.0.0 github.com api.github.com gitlab.com bitbucket.org example.com")
+# Subcommands, and the usual names of tasks, branches, folders and files.
+_COMMON = PROGRAMS | _words(
+    """add all am analyze android api app apply apps archive assets audit auth auto backend backup bench bin bisect
+    blame bootstrap branch build cache check checkout checks cherry ci clean clear cli client clippy clone close
+    commit compile components compose config configure connect copy core cover coverage crates create credo data db
+    debug delete demo deploy deps describe destroy dev develop development dialyzer disable dist do doc docs doctor
+    done down download drop dry dump e2e edit elif else enable error errors esac example examples fail failed fast
+    fetch fi files fix fixtures fmt force format frontend full gen generate get health help import in index info
+    init inspect install integration internal ios issue lib libs lint list load local localhost lock log login logout
+    logs main master merge migrate migration migrations modules new nextest no none null off on origin out output pack
+    package packages pick pkg plan pop post pr precommit preview prod production prune publish pull push put query
+    quick rebase rebuild refresh release reload remote remove render repo report reset restart restore revert review
+    rollback runs save scan schema script scripts search seed send serve server service services setup show sign
+    smoke spec src staging start stash stats status stop submodule summary switch sync tag target tests text then
+    tidy tmp tool tools typecheck types ui uninstall unit up update upgrade upload upstream use utils validate vendor
+    venv verbose verify version vet view warning warnings web worker workers workflow workspace worktree write yes
+    activate dependencies editorconfig eslintrc gitignore prettierrc pyproject requirements tsconfig
+    AGENTS CHANGELOG CLAUDE Cargo Dockerfile Gemfile HEAD LICENSE Makefile README makefile GET POST PUT PATCH DELETE"""
+)
+_EXTENSIONS = _words(
+    """astro bat c cc cfg cjs conf cpp cs csproj css csv dart erb ex exe exs gradle graphql gz h heex hpp html ini ipynb
+    jar js json jsonc jsonl jsx kt md mdx mjs mod mts pdf png proto ps1 pyi rb rs rst scss sln sql sqlite sum svelte
+    svg tf toml ts tsx txt vue xml yaml yml"""
+)
+# Only the names of flags and variables may also be made of these.
+_SETTINGS = (_COMMON | _EXTENSIONS) | _words(
+    """abort access after allow amend architecture args as author bail band base before body cached color colors
+    concurrency container context continue count cov coverprofile current cwd database depth detach dir directory
+    emit empty exclude extra features filter follow from frozen global group hard header headed headless hidden host
+    ignore include interactive iname jobs key last lease length level limit line lines lockfile long max maxdepth
+    maxfail message method mode name names node non number offline oneline only options parallel pass password path
+    pattern patterns porcelain port prefix print profile project quiet race recursive reporter request retries secret
+    select short silent skip soft staged state stdin strict tags tb timeout title to token url user username with
+    without cgo enabled goarch gocache goflags goos home lang pgpassword pythonpath rust rustflags tmpdir tz"""
+)
+_CLUSTERS = _words(
+    """al am ba czf ec eu euo fr fsSL iE it la lah lc lh lt ltr nE nr oE qq rE rf ri rl rn rni sL sS sb sf sv ti tzf
+    vE vs vv vvv xq xv xvf xvs xzf"""
+)
+_NUMBER_OR_SYMBOL = re.compile(
+    r"[-+]?\d{1,3}(?:m?[smh]|[kKMG%])?|[-+]?[A-Za-z]|-[A-Za-z]\d{1,3}|[-+\[\]{}!$=;\\]{1,2}|\$[?@#!\d]"
+)
+_PARTS = re.compile(r"[^-_:./*~…]+")
+_SETTING_PARTS = re.compile(r"[A-Z]?[a-z\d]+|[A-Z\d]+(?![a-z])|[^-_]")
 
 
-# How many of the operands after a command are names: of a subcommand, a task, a file, a branch or a package. A command
-# gets ANY only if none of its operands or short flags can carry a secret.
-NAMES_AFTER = {
-    **_each(
-        """git|gh|glab|hg|svn|jj|npm|pnpm|yarn|bun|deno|turbo|nx|lerna|ng|next|vite|astro|expo|prisma|playwright,
-        cypress|uv|pip|pip3|pipx|poetry|pdm|hatch|pipenv|conda|mamba|twine|alembic|django-admin|manage.py|flask|dbt,
-        cargo|rustup|go|golangci-lint|dotnet|swift|flutter|dart|mix|rebar3|bundle|gem|rails|rake|composer|artisan,
-        sbt|stack|cabal|dune|zig|bazel|buck2|just|task|mise|nix|docker|podman|docker-compose|kubectl|helm|terraform,
-        tofu|pulumi|vault|vercel|wrangler|firebase|supabase|fly|heroku|brew|apt|apt-get|dnf|yum|apk|systemctl,
-        pre-commit|lefthook|biome|ty|openssl|tmux|ssh|for|timeout|gtimeout|python|python3|node|tsx|ruby|php|bash|sh,
-        npm run|run-script|config, pnpm run, yarn run|workspace, bun run, deno task, mise run, hatch run, pdm run,
-        nx run, composer run, gh repo|auth|secret|release|workflow, git stash|remote|worktree|submodule|bisect,
-        uv pip|tool|python, go mod|tool, docker compose|exec|run|logs|image|container|volume|network|system,
-        pre-commit run, playwright install""",
-        1,
-    ),
-    **_each("aws|az|gcloud, gh pr|issue|run, glab mr|ci, kubectl get|describe|logs|rollout|delete", 2),
-    **_each(
-        """cd|pushd|ls|tree|cat|head|tail|wc|sort|diff|cmp|stat|file|du|mkdir|rmdir|rm|cp|mv|ln|touch|chmod|tee|source,
-        find|which|sleep|kill|pkill|killall|lsof|make|gmake|ninja|cmake|ctest|gradle|gradlew|mvn|mvnw|tox|nox|pytest,
-        unittest|jest|vitest|mocha|rspec|phpunit|ruff|mypy|pyright|black|isort|flake8|pylint|eslint|prettier|tsc,
-        gofmt|goimports|rustfmt|rubocop|shellcheck|gcc|g++|clang|clang++|javac|rustc,
-        git add|rm|mv|diff|log|show|status|checkout|switch|branch|restore|reset|revert|merge|rebase|cherry-pick,
-        git push|pull|fetch|blame|rev-parse|rev-list|merge-base|ls-files|ls-tree|apply,
-        npm install|i|uninstall|ls|test, pnpm add|install|remove|test|vitest, yarn add|remove|test, bun add|test,
-        pip install|uninstall|show, pip3 install, uv add|remove, uv pip install,
-        uv tool install|uninstall, poetry add|remove, gem install,
-        brew install, apt install, apt-get install, cargo add|build|check|clippy|test|nextest|bench|install,
-        go build|test|vet|get|install|doc|list, mix test, dotnet build|test, swift build|test, bazel build|test,
-        manage.py test, playwright test, turbo run, docker compose up|down|build|logs|restart|stop,
-        docker-compose up|down|build|logs|restart|stop, systemctl status|start|stop|restart""",
-        ANY,
-    ),
-}
-# With any of the commands above, what follows one of these is a name too.
-NAMING_FLAGS = _words(
-    """--filter --package --workspace --project --prefix --cwd --directory --target --features --bin --test --example
-    --branch --base --repo --config --reporter --select --extra --group --with --only --tags --port --timeout --head
-    --oneline --stat --cached --staged --hard --soft --name-only --force"""
-)
-# Words that say nothing secret after any program. Usual weak passwords, such as `admin`, are left out on purpose.
-COMMON_WORDS = _words(
-    """add all analyze android api app apply apps archive assets audit auth auto backend backup bench bin bootstrap
-    branch build bundle cache cat check checks ci clean clear cli client clone close cmd commit compile components
-    config configure connect convert copy core cover coverage create crates data db debug delete demo deploy deps
-    describe destroy dev develop development diff disable dist do doc docs doctor done down download drop dry dump
-    e2e edit else enable env error errors eval example examples exec exit export fail failed false fast fetch fi
-    file files fix fixtures fmt force format frontend full gen generate get grep head health help html import in
-    index info init inspect install integration internal ios json lib libs lint list load local localhost lock log
-    login logout logs ls main master merge migrate migration migrations mod modules new no node_modules none off on
-    open origin out output pack package packages patch ping pkg plan post preview prod production prune ps publish
-    pull push put query quick read rebuild refresh release reload remove render report reset restart restore review
-    rm rollback run save scan schema script scripts search seed send serve server service services set setup show
-    sign smoke spec src staging start stats status stop summary sync tag tail target task test tests text then tidy
-    tmp tool tools true type typecheck types ui uninstall unit up update upgrade upload upstream use validate vendor
-    verbose verify version vet view wait warning watch web worker workers write yaml yes"""
-)
-# Of files, and of hosts.
-EXTENSIONS = _words(
-    """astro bash bat bin c cc cfg cjs clj cmake cmd conf cpp cs csproj css csv dart db diff dll dockerfile env erb erl
-    ex exe exs fs gif go gradle graphql gz h hcl heex hpp hs htm html ini ipynb j2 jar java jpeg jpg js json jsonc
-    jsonl jsx kt kts ldif lock log lua md mdx mjs mk ml mod mts nix out output parquet patch pdf pem pfx php pl
-    plist png properties proto ps1 py pyi rb rs rst scala scss sh sln snap so sol sql sqlite sum svelte svg swift
-    tar tex tf tfvars tgz toml ts tsv tsx txt vue wasm whl xcodeproj xcworkspace xlsx xml yaml yml zig zip zsh zst
-    com dev internal io local net org"""
-)
+@lru_cache(maxsize=4096)
+def is_known(word: str) -> bool:
+    """Returns whether a word is in the vocabulary, or is put together from its words, as `src/index.ts` is."""
+    if word in _COMMON or word in HOSTS or _NUMBER_OR_SYMBOL.fullmatch(word):
+        return True
+    if word.startswith(("-", "$")):
+        return word[1:] in _CLUSTERS or is_known_setting(word.strip("${}"))
+    return all(part in _COMMON or part in _EXTENSIONS for part in _PARTS.findall(word))
+
+
+def is_known_setting(name: str) -> bool:
+    """Returns whether the name of a flag or a variable is put together from the vocabulary's words."""
+    return all(part.lower() in _SETTINGS for part in _SETTING_PARTS.findall(name))

@@ -4,9 +4,8 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -18,27 +17,23 @@ from msgspec import Meta, Struct
 from agent_debrief.core import private_files, versions
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import Settings
-from agent_debrief.pipeline.anonymizer import Anonymizer, hashed_id, shared_id
+from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.batches import (
-    Batch,
     conformed,
-    matching_rows,
     with_text_changed,
     without_text,
 )
-from agent_debrief.pipeline.schema import WORK_TABLES, fields
+from agent_debrief.pipeline.schema import WORK_TABLES
 from agent_debrief.pipeline.sharing import Share
 from agent_debrief.pipeline.store import command_rules, unpacked_size
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.pipeline.store.packed_rows import GROUP_ROWS, PackedRows
 from agent_debrief.pipeline.store.parts import to_parquet
-from agent_debrief.pipeline.store.transaction import Transaction, transaction
+from agent_debrief.pipeline.store.transaction import transaction
 from agent_debrief.pipeline.store.upsert import Upsert
 
 MEGABYTES = 1024  # The most that a bundle may take once it is unpacked, unless the user allows more.
 
-_Tables = Iterable[tuple[str, pa.Table]]  # Each with its name, which may repeat.
-_HASH_LENGTH = len(hashed_id(""))
 _CONTENTS = "bundle.json"
 _LABEL = r"^\w[\w .@-]{0,63}$"
 
@@ -67,7 +62,10 @@ def write_bundle(
     anonymizer: Anonymizer | None,
     with_commands: bool,
 ) -> Contents:
-    """Writes each table's pieces to `folder`, atomically. An earlier bundle is replaced; anything else is refused."""
+    """Writes each table's pieces to `folder`, atomically. An earlier bundle is replaced; anything else is refused.
+
+    The pieces of `transcripts` are read twice.
+    """
     if not re.fullmatch(_LABEL, label) or label == "local":
         raise DebriefError(
             f"{label!r} cannot be a label: use up to 64 letters, digits, spaces and . @ _ -, but not 'local'."
@@ -79,9 +77,11 @@ def write_bundle(
     draft = private_files.draft_of(folder)
     private_files.make_folder(draft)
     try:
-        hashes = {}
+        hashes, correct = {}, command_rules.corrector(pieces["transcripts"])
         for name in WORK_TABLES:
-            shared = (_for_sharing(name, piece, label, anonymizer, with_commands) for piece in pieces[name])
+            shared = (
+                _for_sharing(name, correct(name, piece), label, anonymizer, with_commands) for piece in pieces[name]
+            )
             with private_files.create(draft / f"{name}.parquet") as file:
                 file.write(content := to_parquet(name, shared, GROUP_ROWS))
             hashes[name] = hashlib.sha256(content).hexdigest()
@@ -99,7 +99,7 @@ def write_bundle(
 def _for_sharing(
     name: str, table: pa.Table, label: str, anonymizer: Anonymizer | None, with_commands: bool
 ) -> pa.Table:
-    table = command_rules.redacted_again(name, table) if with_commands else without_text(name, table, Share.COMMAND)
+    table = table if with_commands else without_text(name, table, Share.COMMAND)
     if anonymizer:
         for share in Share:
             table = with_text_changed(name, table, share, partial(anonymizer.text, share=share))
@@ -113,71 +113,27 @@ def import_bundles(
     settings: Settings,
     folders: Sequence[Path],
     on_busy: Callable[[], None] | None,
-    on_stricter_rules: Callable[[], None],
+    on_stricter_rules: command_rules.OnStricterRules,
     megabytes: int,
 ) -> ImportResult:
     """Merges the bundles into the store: all of them, or none if one cannot be read."""
     bundles = [_read_bundle(folder, megabytes) for folder in folders]
-    with transaction(store, on_busy) as change:
-        command_rules.enforce(change, settings.keep_commands, on_stricter_rules)
-        originals = _originals_of_hashed_ids(lambda: chain(_stored_ids(change), *(each.tables() for each in bundles)))
-        # Stored rows whose ids turn out to be hashes are taken out, to be merged again under their real ids.
-        owners = _owners_of(_stored_ids(change), originals.keys())
-        taken = _with_ids({name: change.tables[name].take("transcript_id", owners) for name in WORK_TABLES}, originals)
+    with (
+        transaction(store, on_busy) as change,
+        command_rules.enforced(store, change, settings.keep_commands, on_stricter_rules),
+    ):
         upsert = Upsert(change, settings.keep_commands, reread=False)
-        upsert.add(taken)
         for bundle in bundles:
             for batch in bundle.take_batches():
-                upsert.add(_with_ids(batch, originals))
+                upsert.add(batch)
         upsert.finish()
-    offered = {originals.get(each, each) for bundle in bundles for each in bundle.transcript_ids}
-    new = upsert.added.difference(taken["transcripts"]["transcript_id"].to_pylist())
-    return ImportResult(len(bundles), len(offered), len(new), len(upsert.dropped))
-
-
-def _id_columns(name: str) -> list[str]:
-    return [field.name for field in fields(name) if field.share is Share.ID]
-
-
-def _stored_ids(change: Transaction) -> _Tables:
-    return ((name, table) for name in WORK_TABLES for table in change.tables[name].in_pieces(_id_columns(name)))
-
-
-def _originals_of_hashed_ids(tables: Callable[[], _Tables]) -> dict[str, str]:
-    """Returns the ids that also occur as a hash, by that hash: the same work came both named and anonymized."""
-
-    def ids() -> Iterator[str]:
-        columns = (table[column] for name, table in tables() for column in _id_columns(name))
-        return (each for column in columns for each in column.unique().to_pylist() if each)
-
-    # All ids at once would take more memory than the rest of an import.
-    hashes = {each for each in ids() if len(each) == _HASH_LENGTH}
-    return {
-        hashed: each for each in (ids() if hashes else ()) if (hashed := shared_id(each)) != each and hashed in hashes
-    }
-
-
-def _owners_of(tables: _Tables, ids: Collection[str]) -> set[str]:
-    """Returns the transcripts in whose rows one of these ids stands."""
-    return {
-        owner
-        for name, table in (tables if ids else ())
-        for column in _id_columns(name)
-        for owner in matching_rows(table, column, ids)["transcript_id"].to_pylist()
-    }
-
-
-def _with_ids(batch: Batch, originals: dict[str, str]) -> Batch:
-    if not originals:
-        return batch
-    return {
-        name: with_text_changed(name, table, Share.ID, lambda each: originals.get(each, each))
-        for name, table in batch.items()
-    }
+    final_ids = upsert.final_ids()
+    offered = {final_ids.get(each, each) for bundle in bundles for each in bundle.transcript_ids}
+    return ImportResult(len(bundles), len(offered), len(upsert.added), len(upsert.dropped))
 
 
 def _read_bundle(folder: Path, megabytes: int) -> PackedRows:
-    """Returns a bundle's rows, with its commands redacted by today's rules. Raises if they would pass this size."""
+    """Returns a bundle's rows, put right if older rules read them. Raises if they would pass this size."""
     if not (folder / _CONTENTS).is_file():
         raise DebriefError(f"{folder} is not a bundle: it has no {_CONTENTS}.")
     try:
@@ -228,9 +184,10 @@ def _refuse_larger(folder: Path, megabytes: int, size: int) -> None:
 
 def _packed(files: dict[str, bytes]) -> PackedRows:
     opened = {name: pq.ParquetFile(pa.BufferReader(content)) for name, content in files.items()}
-    ids = opened["transcripts"].read(["transcript_id"])["transcript_id"].to_pylist()
+    transcripts = opened["transcripts"].read(["transcript_id", "rules"])
+    ids, correct = transcripts["transcript_id"].to_pylist(), command_rules.corrector([transcripts])
     rows = PackedRows(ids, sum(file.metadata.num_rows for file in opened.values()))
     for name, file in opened.items():
         for batch in file.iter_batches(GROUP_ROWS, use_threads=False):
-            rows.add(name, command_rules.redacted_again(name, conformed(name, pa.Table.from_batches([batch]))))
+            rows.add(name, correct(name, conformed(name, pa.Table.from_batches([batch]))))
     return rows

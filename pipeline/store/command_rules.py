@@ -1,35 +1,75 @@
-"""Holds stored commands to today's redaction and to `keep_commands`, also where their transcripts are gone."""
+"""Holds what is stored to today's rules for names and to `keep_commands`, also where its transcript is gone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from typing import NamedTuple
 
 import pyarrow as pa
 
-from agent_debrief.core.versions import READER_RULES
-from agent_debrief.pipeline.batches import with_text_changed, without_text
-from agent_debrief.pipeline.schema import WORK_TABLES, fields
+from agent_debrief.core.versions import FIRST_VOUCHING_RULES, READER_RULES, STORE_FORMAT
+from agent_debrief.pipeline.batches import without_text
+from agent_debrief.pipeline.schema import WORK_TABLES
 from agent_debrief.pipeline.sharing import Share
+from agent_debrief.pipeline.store import damaged_files, doubles
+from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.pipeline.store.transaction import Transaction
 
-_SHARES = (Share.COMMAND, Share.PRINTED_NAME)
+
+class KeptNames(NamedTuple):
+    """The names that the store holds once the rules are enforced. Its reports may hold no others."""
+
+    editors: set[str]  # The tools that edit.
+    programs: set[str]  # Also of tools and hooks. They come from neither a command's arguments nor its output.
+    subjects: set[str]
+    words: set[str]  # Of commands.
+
+
+OnStricterRules = Callable[[KeptNames], None]
 
 
 def without_commands(name: str, table: pa.Table) -> pa.Table:
-    return without_text(name, table, *_SHARES)
+    return without_text(name, table, Share.COMMAND, Share.PRINTED_NAME)
 
 
-def redacted_again(name: str, table: pa.Table) -> pa.Table:
-    from agent_debrief.pipeline.shell.redaction import redact
+def corrector(transcripts: Iterable[pa.Table]) -> Callable[[str, pa.Table], pa.Table]:
+    """Returns a function that puts right the rows, in any table, of those transcripts that older rules read."""
+    versions = (zip(each["transcript_id"].to_pylist(), each["rules"].to_pylist(), strict=True) for each in transcripts)
+    if not (old_ids := {each for piece in versions for each, rules in piece if rules < FIRST_VOUCHING_RULES}):
+        return lambda _name, table: table
+    from agent_debrief.pipeline.store.old_rows import corrected
 
-    return with_text_changed(name, table, Share.COMMAND, redact)
+    return partial(corrected, old_ids=old_ids)
 
 
-def enforce(change: Transaction, keep_commands: bool, on_stricter_rules: Callable[[], None]) -> None:
-    """Rewrites the stored commands if they were kept under other rules. Before that it calls `on_stricter_rules`."""
+@contextmanager
+def enforced(store: Store, change: Transaction, keep_commands: bool, on_stricter: OnStricterRules) -> Iterator[None]:
+    """Rewrites the rows if they were kept under other rules. After the block, it then calls `on_stricter`."""
     manifest = change.manifest
-    if manifest.command_rules != READER_RULES or (manifest.keeps_commands and not keep_commands):
-        on_stricter_rules()
-        for name in WORK_TABLES:
-            if any(field.share in _SHARES for field in fields(name)):
-                change.tables[name].rewrite(partial(redacted_again if keep_commands else without_commands, name))
+    is_older, drops_commands = manifest.command_rules != READER_RULES, manifest.keeps_commands and not keep_commands
+    if is_older:
+        correct = corrector(change.tables["transcripts"].in_pieces())
+        for name in ("transcripts", "calls"):
+            change.tables[name].rewrite(partial(correct, name))
+        doubles.merge(change)
+    for name in WORK_TABLES if (is_older or drops_commands) and not keep_commands else ():
+        change.tables[name].rewrite(partial(without_commands, name))
+    yield
+    if (is_older or drops_commands) and store.reports_path.is_dir():
+        on_stricter(_kept_names(change))
+    if drops_commands or manifest.format < STORE_FORMAT:
+        damaged_files.delete_tables(store)
     manifest.command_rules, manifest.keeps_commands = READER_RULES, keep_commands
+
+
+def _kept_names(change: Transaction) -> KeptNames:
+    hooks = change.tables["events"].read(["subject"])["subject"].drop_null().to_pylist()
+    kept = KeptNames(set(), set(hooks), set(), set())
+    columns = ["category", "tool", "target", "command", "subject", "printed_subject", "other_subjects"]
+    for piece in change.tables["calls"].in_pieces(columns):
+        for category, tool, target, command, *subjects in set(zip(*piece.to_pydict().values(), strict=True)):
+            kept.editors.update([tool] if category == "edit" else [])
+            kept.programs.update([tool, target] if category == "shell" and target else [tool])
+            kept.subjects.update(name for each in filter(None, subjects) for name in each.split(" "))
+            kept.words.update((command or "").replace(";", " ").split())
+    return kept

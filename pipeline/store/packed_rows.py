@@ -25,10 +25,6 @@ class PackedRows:
                 raise ValueError("its tables do not fit together")
             self._groups[group][name].append(compressed(rows))
 
-    def tables(self) -> Iterator[tuple[str, pa.Table]]:
-        """Yields all rows in small tables, each with its name."""
-        return ((name, _joined(name, pieces)) for group in self._groups for name, pieces in group.items())
-
     def take_batches(self) -> Iterator[Batch]:
         """Yields each group, and lets go of it."""
         while self._groups:

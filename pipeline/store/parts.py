@@ -8,14 +8,14 @@ import pyarrow.parquet as pq
 
 from agent_debrief.core import private_files
 from agent_debrief.pipeline.batches import arrow_schema, conformed, split
-from agent_debrief.pipeline.schema import KEYS
+from agent_debrief.pipeline.schema import ID_COLUMNS
 from agent_debrief.pipeline.store import checksums, owners
 from agent_debrief.pipeline.store.layout import Manifest, Part, Store
 
 # Parts are small enough that a grown transcript rewrites little, and grow with the table so that they stay few.
 MIN_PART_ROWS = 32_768
 _PARTS_WANTED = 12
-_UNIQUE_TEXT = {key.id_column for key in KEYS.values()}
+_UNIQUE_TEXT = set(ID_COLUMNS.values())
 
 
 def read_part(store: Store, name: str, part: Part, columns: list[str] | None = None) -> pa.Table:

@@ -18,7 +18,8 @@ spend AS (
         count(*) AS sessions,
         coalesce(sum(COLUMNS('^((unpriced_)?requests|(input|output|cache_read|cache_write)_tokens|lines)$')), 0)::BIGINT,
         round(sum(cost_usd), 9) AS cost_usd,
-        100 * round(sum(cost_usd), 9) / nullif(sum(costed_lines), 0) AS cost_per_100_lines,
+        100 * round(sum(cost_usd) FILTER (lines_are_incomplete IS NOT TRUE), 9) / nullif(sum(costed_lines), 0) AS cost_per_100_lines,
+        count(DISTINCT session_id) FILTER (lines_are_incomplete) AS sessions_with_incomplete_lines,
         coalesce(bool_or(cost_is_lower_bound OR unpriced_requests > 0), false) AS cost_is_lower_bound
     FROM session_rows
     WHERE requests > 0 OR lines > 0 OR cost_usd IS NOT NULL

@@ -14,7 +14,7 @@ parts AS (
     FROM (
         SELECT
             session_id, dimensions_of(piece) AS dimensions, sum(cost_usd)::DOUBLE AS usd,
-            coalesce(sum(lines) FILTER (has_known_cost), 0)::BIGINT AS lines,
+            coalesce(sum(lines) FILTER (has_known_cost AND NOT lacks_lines), 0)::BIGINT AS lines,
             coalesce(bool_or(is_lower_bound OR lacks_agent), false) AS is_bound
         FROM steps.spend_and_lines AS piece
         GROUP BY ALL
@@ -46,7 +46,8 @@ SELECT
     if(compactions IS NULL, 0, coalesce(list_price_usd, 0))::DOUBLE AS cacheable_usd,
     if(interruptions > human_turns, human_turns, interruptions) AS interruptions,
     if(interruptions IS NULL, 0, human_turns) AS interruptible_turns,
-    if(cost_usd IS NULL, 0, coalesce(lines_added + lines_removed, 0)) AS costed_lines,
+    if(cost_usd IS NULL OR lines_are_incomplete, 0, coalesce(lines_added + lines_removed, 0)) AS costed_lines,
+    lines_are_incomplete,
     parts.parts
 FROM judged
 LEFT JOIN parts USING (session_id)

@@ -2,10 +2,10 @@
 --   ...  the columns of `stored.calls`
 -- Uses: steps.duplicate_rows, stored.calls
 WITH best AS (
-    SELECT transcript_id, id AS call_id, origin, owner_id
+    SELECT transcript_id, id AS call_id, origin, owner_id, owner_origin
     FROM steps.duplicate_rows
     WHERE kind = 'call' AND knows_more
-    QUALIFY row_number() OVER (PARTITION BY owner_id, id, origin ORDER BY progress DESC, transcript_id) = 1
+    QUALIFY row_number() OVER (PARTITION BY owner_id, id, owner_origin ORDER BY progress DESC, transcript_id) = 1
 ),
 
 candidates AS MATERIALIZED (
@@ -16,6 +16,7 @@ SELECT
     -- A call's place, and what each transcript numbers in its own way, stay the owner's.
     copied.* REPLACE (
         own.transcript_id AS transcript_id,
+        own.origin AS origin,
         own.line_number AS line_number,
         own.called_at AS called_at,
         own.ordered_at AS ordered_at,
@@ -32,4 +33,4 @@ SELECT
     )
 FROM best
 JOIN candidates AS copied USING (transcript_id, call_id, origin)
-JOIN candidates AS own ON own.transcript_id = best.owner_id AND own.call_id = best.call_id AND own.origin = best.origin
+JOIN candidates AS own ON own.transcript_id = best.owner_id AND own.call_id = best.call_id AND own.origin = best.owner_origin

@@ -19,7 +19,10 @@ WITH repeated_requests AS (
 
 repeated AS (
     SELECT
-        'call' AS kind, transcript_id, call_id AS id, origin, origin AS identity, line_number, false AS is_final,
+        'call' AS kind, transcript_id, call_id AS id, origin,
+        -- An id alone proves nothing, since some providers count from zero in each session. Without an origin, the time tells.
+        if(bool_or(origin = 0) OVER (PARTITION BY call_id, called_at), coalesce(epoch_us(called_at), 0), origin) AS identity,
+        line_number, false AS is_final,
         CASE WHEN status = 'unknown' THEN 0 WHEN test_outcome = 'unknown' THEN 1 ELSE 2 END AS progress
     FROM stored.calls
     WHERE hash(call_id) IN (SELECT hash(call_id) FROM stored.calls GROUP BY 1 HAVING count(*) > 1)

@@ -1,20 +1,23 @@
--- Each time that friction struck: a call that failed for such a cause, a call that a rule refused, or a hook that broke.
+-- Each time that friction struck: a call that failed for such a cause, a call that a rule refused, or a hook that failed.
+-- A call has a row for each of its subjects, and these share its cost and its time.
 --   session_id     the session
 --   transcript_id  the agent
 --   line_number    where it stands in that agent's file
---   happened_at    when
+--   happened_at    when; null if its file has no times
 --   cause          as in `friction`
---   sign           the row of the table of causes, who refused the call, or the event that the hook is for
+--   sign           the row of the table of causes, who refused the call, or the event that the hook is for and whether it broke
 --   subject        as in `friction`
 --   cost_usd       its share of the agent's next request, which had to deal with it
 --   seconds        from the call until that request, or until its own result if that is later
--- Uses: is_friction, steps.own_calls, steps.own_events, steps.own_requests
+-- Uses: is_friction, known_time, steps.own_calls, steps.own_events, steps.own_requests
 WITH calls AS MATERIALIZED (
     SELECT
         session_id, transcript_id, agent_number, line_number, ordered_at, called_at, finished_at,
         coalesce(cause, 'refused') AS cause,
         coalesce(sign, refused_by) AS sign,
-        if(status = 'refused', if(category = 'shell', target, tool), coalesce(subject, printed_subject)) AS subject
+        coalesce(subject, printed_subject, CASE WHEN status = 'refused' THEN if(category = 'shell', target, tool) END) AS subject,
+        string_split(other_signs, ' ') AS other_signs,
+        string_split(other_subjects, ' ') AS other_subjects
     FROM steps.own_calls
     WHERE is_friction(cause) OR refused_by IN ('hook', 'rule', 'approval')
 ),
@@ -38,10 +41,15 @@ priced AS (
 )
 
 SELECT
-    session_id, transcript_id, line_number, coalesce(called_at, ordered_at) AS happened_at, cause, sign, subject, cost_usd,
-    if(milliseconds BETWEEN 0 AND 30 * 60 * 1000, milliseconds / 1000, NULL) AS seconds
+    session_id, transcript_id, line_number, coalesce(called_at, known_time(ordered_at)) AS happened_at, cause,
+    unnest([sign] || if(other_subjects IS NULL, [], other_signs)) AS sign,
+    unnest([subject] || coalesce(other_subjects, [])) AS subject,
+    cost_usd / (1 + coalesce(len(other_subjects), 0)) AS cost_usd,
+    if(milliseconds BETWEEN 0 AND 30 * 60 * 1000, milliseconds / 1000, NULL) / (1 + coalesce(len(other_subjects), 0)) AS seconds
 FROM priced
 UNION ALL
-SELECT session_id, transcript_id, line_number, ordered_at, kind, detail, subject, NULL, NULL
+SELECT
+    session_id, transcript_id, line_number, known_time(ordered_at), kind,
+    nullif(concat(detail, if(is_broken, ':broken', NULL)), ''), subject, NULL, NULL
 FROM steps.own_events
 WHERE kind = 'hook_failure'

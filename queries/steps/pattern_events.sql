@@ -2,7 +2,7 @@
 --   ...      the columns of `steps.friction_events`; `cause` is the pattern
 --   tokens   the size of the context or the result, where the pattern is about one
 --   program  the program that waited for approval
--- Uses: steps.cache_misses, steps.carried_results, steps.own_calls, steps.own_events, steps.own_requests,
+-- Uses: known_time, steps.cache_misses, steps.carried_results, steps.own_calls, steps.own_events, steps.own_requests,
 -- steps.scoped_transcripts, steps.spend
 WITH openings AS (
     SELECT
@@ -81,7 +81,7 @@ SEMI JOIN slow_commands AS slow
     IS NOT DISTINCT FROM (waits.repository, waits.category, waits.target, waits.runs_tests)
 WHERE approval_ms IS NULL
 UNION ALL
-SELECT session_id, transcript_id, line_number, ordered_at, kind, NULL, NULL, NULL, NULL, NULL
+SELECT session_id, transcript_id, line_number, known_time(ordered_at), kind, NULL, NULL, NULL, NULL, NULL
 FROM steps.own_events WHERE kind = 'instructions_cut'
 UNION ALL BY NAME
 SELECT

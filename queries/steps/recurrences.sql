@@ -28,8 +28,9 @@ hits AS (
         min(happened_at) AS first_at,
         max(happened_at) AS last_at,
         sum(cost_usd) AS cost_usd,
+        bool_and(happened_at IS NOT NULL) AS is_dated,
         sum(seconds) AS seconds,
-        arg_min({'transcript_id': transcript_id, 'line_number': line_number}, (happened_at, transcript_id)) AS place
+        arg_min({'transcript_id': transcript_id, 'line_number': line_number}, (happened_at, transcript_id, line_number)) AS place
     FROM (
         SELECT *, false AS is_pattern FROM steps.friction_events
         UNION ALL BY NAME
@@ -48,6 +49,7 @@ grouped AS (
         sum(calls)::BIGINT AS calls,
         min(first_at) AS first_at,
         max(last_at) AS last_at,
+        bool_and(is_dated) AS is_dated,
         round(sum(cost_usd), 9) AS cost_usd,
         round(sum(seconds), 3) AS seconds,
         mode(sign ORDER BY sign) AS sign,
@@ -60,7 +62,7 @@ grouped AS (
 
 chances AS (
     SELECT
-        number, started_at, ended_at, first_at, last_at,
+        number, started_at, ended_at, if(is_dated, first_at, NULL) AS first_at, if(is_dated, last_at, NULL) AS last_at,
         list_contains(runtimes, runtime) AS is_same_runtime,
         list_contains(labels, label) AS is_same_label,
         is_same_runtime AND is_same_label AS counts
@@ -101,9 +103,11 @@ tested AS (
 )
 
 SELECT
-    * EXCLUDE (all_sessions, earlier_sessions, oldest_at, newest_at, log_ways, by_chance),
+    * EXCLUDE (is_dated, all_sessions, earlier_sessions, oldest_at, newest_at, log_ways, by_chance),
     epoch(newest_at) - epoch(last_at) AS quiet_seconds,
     CASE
+        -- A session without times may be the newest of all, or the oldest.
+        WHEN NOT is_dated THEN 'ongoing'
         WHEN sessions >= 3 AND later_sessions >= 5 AND by_chance[1] < 0.02 THEN 'gone'
         WHEN first_at > newest_at - INTERVAL 14 DAY AND earlier_sessions >= 5
             AND (oldest_at < newest_at - INTERVAL 28 DAY OR by_chance[2] < 0.05) THEN 'new'

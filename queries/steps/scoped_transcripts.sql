@@ -5,7 +5,7 @@
 --   is_under_root    whether one of its files lies under a root of the query
 --   inherited_calls  calls that count for the session that it was forked from
 --   repository       the session's, as in `sessions`
--- Uses: passes_filters, steps.agents, steps.duplicate_rows, stored.calls, stored.files, stored.prompts, stored.requests
+-- Uses: known_time, passes_filters, steps.agents, steps.duplicate_rows, stored.calls, stored.files, stored.prompts, stored.requests
 WITH inheritance AS (
     SELECT transcript_id, count(*) FILTER (kind = 'call' AND is_inherited) AS inherited_calls,
         bool_or(is_inherited) AS inherits
@@ -26,7 +26,7 @@ forked_rows AS (
 
 -- A fork starts with its own first row.
 forks AS (
-    SELECT transcript_id, min(happened_at) AS started_at
+    SELECT transcript_id, min(known_time(happened_at)) AS started_at
     FROM forked_rows
     ANTI JOIN steps.duplicate_rows USING (kind, transcript_id, id)
     GROUP BY transcript_id

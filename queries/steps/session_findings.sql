@@ -6,7 +6,7 @@
 --   subject     the program or file that it is about, if any
 --   first       the place where its stretch begins
 --   last        the place where it ends
--- Uses: is_friction, steps.endings, steps.last_runs, steps.own_calls, steps.own_events,
+-- Uses: is_friction, known_time, steps.endings, steps.last_runs, steps.own_calls, steps.own_events,
 -- steps.scoped_transcripts, steps.totals, stored.prompts, stored.requests
 WITH troubles AS (
     SELECT
@@ -68,7 +68,7 @@ found AS (
     UNION ALL
     SELECT
         session_id, 'api_failure', 'warning',
-        [{'ordered_at': ordered_at, 'transcript_id': transcript_id, 'line_number': line_number, 'called_at': ordered_at}], NULL,
+        [{'ordered_at': ordered_at, 'transcript_id': transcript_id, 'line_number': line_number, 'called_at': known_time(ordered_at)}], NULL,
         CASE
             WHEN detail = 'usage_limit' THEN 'The last turn ended on a usage limit'
             WHEN detail <> 'other' THEN printf('The last turn ended on an API error (%s)', replace(detail, '_', ' '))

@@ -9,6 +9,6 @@ FROM (
     UNION ALL
     SELECT session_id, concat_ws(' ', model, branch) FROM steps.spend
     UNION ALL
-    SELECT session_id, concat_ws(' ', tool, target, cause, subject, printed_subject) FROM steps.own_calls
+    SELECT session_id, concat_ws(' ', tool, target, cause, subject, printed_subject, other_subjects) FROM steps.own_calls
 )
 GROUP BY session_id

@@ -5,7 +5,8 @@
 --   happened_at     when
 --   has_known_cost  whether its session has a cost
 --   lacks_agent     whether a file of its session is missing
--- Uses: steps.missing_agents, steps.own_calls, steps.scoped_transcripts, steps.spend
+--   lacks_lines     whether its session's lines are known to be incomplete
+-- Uses: steps.missing_agents, steps.own_calls, steps.scoped_transcripts, steps.spend, steps.uncounted_lines
 WITH events AS (
     SELECT * FROM steps.spend WHERE NOT (is_beyond AND abs(cost_usd) < 1e-9)
     UNION ALL BY NAME
@@ -24,6 +25,7 @@ SELECT
     agent.* EXCLUDE (session_id, transcript_id),
     coalesce(charged_at, started_at) AS happened_at,
     session_id IN (SELECT session_id FROM steps.spend WHERE cost_usd IS NOT NULL) AS has_known_cost,
-    session_id IN (SELECT session_id FROM steps.missing_agents) AS lacks_agent
+    session_id IN (SELECT session_id FROM steps.missing_agents) AS lacks_agent,
+    session_id IN (SELECT session_id FROM steps.uncounted_lines) AS lacks_lines
 FROM events
 JOIN steps.scoped_transcripts AS agent USING (session_id, transcript_id)

@@ -5,7 +5,8 @@
 --   unpriced_requests  requests whose cost is unknown
 --   is_from_runtime    as in `steps.spend`
 --   is_priced          as in `steps.spend`
--- Uses: is_friction, steps.own_events, steps.last_runs, steps.missing_agents, steps.own_calls, steps.own_prompts, steps.scoped_transcripts, steps.spend
+-- Uses: is_friction, steps.own_events, steps.last_runs, steps.missing_agents, steps.own_calls, steps.own_prompts, steps.scoped_transcripts, steps.spend,
+-- steps.uncounted_lines
 WITH calls AS (
     SELECT
         transcript_id,
@@ -75,6 +76,7 @@ summed AS (
         round(sum(COLUMNS('_usd$')), 9),
         bool_or(is_from_runtime) AS is_from_runtime,
         bool_or(is_priced) AS is_priced,
+        bool_or(scoped_transcripts.transcript_id IN (SELECT transcript_id FROM steps.uncounted_lines)) AS lines_are_incomplete,
         min(reward) FILTER (parent_id IS NULL) AS reward,
         -- A subagent's tokens may be within the main agent's total.
         coalesce(string_split(arg_min_null(unrecorded, (parent_id IS NOT NULL, rank)), ','), []) AS unrecorded,
@@ -108,6 +110,7 @@ summed AS (
 
 SELECT
     * EXCLUDE (lacks_input) REPLACE (
+        if(list_contains(unrecorded, 'order'), NULL, ended_green) AS ended_green,
         if(list_contains(unrecorded, 'output'), nullif(output_tokens, 0), output_tokens) AS output_tokens,
         if(list_contains(unrecorded, 'lines'), NULL, lines_added) AS lines_added,
         if(list_contains(unrecorded, 'lines'), NULL, lines_removed) AS lines_removed,
@@ -124,7 +127,7 @@ SELECT
         WHEN is_from_runtime THEN 'runtime'
         ELSE 'priced'
     END AS cost_source,
-    100 * cost_usd / nullif(lines_added + lines_removed, 0) AS cost_per_100_lines
+    if(lines_are_incomplete, NULL, 100 * cost_usd / nullif(lines_added + lines_removed, 0)) AS cost_per_100_lines
 FROM (
     SELECT *, list_contains(unrecorded, 'input') AND input_tokens + cache_read_tokens + cache_write_tokens = 0 AS lacks_input
     FROM summed

@@ -4,7 +4,7 @@
 --   subject             the one name that it is about; null if there is none
 --   sessions            sessions that met it
 --   calls               how often they did
---   first_at            the first time
+--   first_at            the first time; this and the next are null if no session that met it has times
 --   last_at             the last time
 --   cost_usd            the requests that came next, and had to deal with it
 --   seconds             from each call until that request

@@ -32,7 +32,7 @@
 --   cost_source         `runtime`, `priced`, `mixed`, `partial` (some model has no price) or null
 --   runtime_usd         the runtime's own total alone
 --   list_price_usd      every recorded request at its list price
---   cost_per_100_lines  cost over lines added plus removed; null at zero lines
+--   cost_per_100_lines  cost over lines added plus removed; null at zero lines, or if they are incomplete
 --   cost_is_lower_bound  whether a price, a final output count or an agent's file is missing from the cost
 --   scratch_lines       lines of plans, memory and temporary files, which are not among those added or removed
 --   repository          the name from the settings, or else the git remote as `host/owner/name`, or else the project
@@ -47,8 +47,9 @@
 --   tool_seconds        its time that ended in a result
 --   person_seconds      its time that ended in a prompt, an answer, a refusal or an approval
 --   reward              what an eval's verifier gave the trial; null for any other session
---   unrecorded          which of `calls`, `input`, `lines`, `output` and `time` its file does not record in full
+--   unrecorded          which of `calls`, `input`, `lines`, `order`, `output` and `time` its file does not record in full
 --   active_seconds      the time of the model, the tools and the person together
+--   lines_are_incomplete  whether it changed lines that are not recorded, as with `sed -i` or a heredoc
 -- Uses: steps.totals
 SELECT
     session_id, runtime, runtime_version, model, project, label, path, started_at, ended_at, human_turns, subagents,
@@ -57,7 +58,7 @@ SELECT
     input_tokens, output_tokens, cache_read_tokens, cache_write_tokens,
     cost_usd, cost_source, runtime_usd, list_price_usd, cost_per_100_lines, cost_is_lower_bound, scratch_lines,
     repository, friction_calls, opening_tokens, peak_context_tokens, compactions, interruptions, commits, pull_requests,
-    model_seconds, tool_seconds, person_seconds, reward, unrecorded, active_seconds
+    model_seconds, tool_seconds, person_seconds, reward, unrecorded, active_seconds, lines_are_incomplete
 FROM steps.totals
 WHERE transcript_id IS NULL
 ORDER BY started_at, session_id

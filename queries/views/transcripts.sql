@@ -13,7 +13,7 @@ SELECT
     cache_write_tokens, human_turns, inherited_calls, ended_green, list_price_usd, cost_usd, runtime_usd, failure_rate,
     cost_source, cost_per_100_lines, cost_is_lower_bound, scratch_lines, repository, friction_calls,
     opening_tokens, peak_context_tokens, compactions, interruptions, commits, pull_requests,
-    model_seconds, tool_seconds, person_seconds, reward, unrecorded, active_seconds
+    model_seconds, tool_seconds, person_seconds, reward, unrecorded, active_seconds, lines_are_incomplete
 FROM steps.totals
 JOIN (SELECT transcript_id, file_exists FROM steps.scoped_transcripts) USING (transcript_id)
 ORDER BY started_at, transcript_id

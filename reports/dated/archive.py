@@ -1,13 +1,11 @@
 """A folder of dated reports and its index. A run writes only its own day; only `forget` changes an earlier one."""
 
-import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 
 import filelock
-import msgspec
 from msgspec.structs import replace
 
 from agent_debrief.core import private_files
@@ -59,14 +57,13 @@ def remove_drafts(day: Path) -> None:
 def write_day(day: Path, counted: Counted) -> Report:
     """Writes one day's files in today's format. Returns the report with what moved its numbers."""
     edition = replace(counted.report.edition, format=REPORT_FORMAT)
-    report, rows = replace(counted.report, edition=edition, movement=_movement(day, counted)), io.BytesIO()
-    counted.facts.write_parquet(rows, metadata={"reviewed": msgspec.json.encode(counted.reviewed).decode()})
+    report = replace(counted.report, edition=edition, movement=_movement(day, counted))
     # The rows go last: while they are the old ones, a `forget` that was stopped still finds this day.
     contents = {
-        JSON: to_json(report),
+        JSON: (document := to_json(report)),
         MARKDOWN: report_markdown.render(report).encode(),
         HTML: report_html.render(report).encode(),
-        ROWS: rows.getvalue(),
+        ROWS: stored_reports.rows_file(counted.facts, counted.reviewed, document),
     }
     private_files.make_folder(day)
     for name, content in contents.items():
@@ -107,12 +104,15 @@ def _refuse_replacing(day: Path, new: Edition, entries: _Entries) -> None:
 
 
 def _movement(day: Path, counted: Counted) -> Movement | None:
-    """Returns what moved the numbers since the last readable report of the same scope."""
+    """Returns what moved the numbers since the last intact report of the same scope."""
     edition = counted.report.edition
     for earlier in reversed([each for each in days_in(day.parent) if each.name < day.name]):
         entry = stored_reports.read_entry(earlier)
         if entry and entry.edition.series == edition.series:
             with suppress(*UNREADABLE):
-                since, before = date.fromisoformat(earlier.name), stored_reports.read_rows(earlier, counted.facts)[0]
+                since, before = (
+                    date.fromisoformat(earlier.name),
+                    stored_reports.read_baseline(earlier, entry, counted.facts),
+                )
                 return movement.between(since, entry.edition.rules, before, edition.rules, counted.facts)
     return None

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import polars as pl
 from msgspec.structs import replace
 
-from agent_debrief.pipeline.anonymizer import hashed_id
+from agent_debrief.pipeline.anonymizer import Anonymizer
+from agent_debrief.pipeline.ids import plain_hash
+from agent_debrief.pipeline.sharing import Share
 from agent_debrief.reports import fixes
 from agent_debrief.reports.dated import archive, stored_reports
 from agent_debrief.reports.dated.contents import Report
@@ -19,8 +21,9 @@ from agent_debrief.reports.dated.stored_reports import HTML, JSON, MARKDOWN, ROW
 
 
 class Forgotten:
-    def __init__(self, session_ids: Collection[str], projects: Collection[str]) -> None:
-        self._ids, self._projects = {*session_ids, *map(hashed_id, session_ids)}, list(projects)
+    def __init__(self, session_ids: Collection[str], projects: Collection[str], anonymizer: Anonymizer) -> None:
+        shared = (anonymizer.text(each, Share.ID) or each for each in session_ids)
+        self._ids, self._projects = {*session_ids, *shared, *map(plain_hash, session_ids)}, list(projects)
 
     def remaining(self, rows: pl.DataFrame) -> pl.DataFrame:
         is_gone = pl.col("session_id").is_in(list(self._ids)) | pl.col("project").is_in(self._projects)

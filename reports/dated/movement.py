@@ -6,21 +6,19 @@ import msgspec
 import polars as pl
 
 from agent_debrief.reports.dated.contents import CAUSES, Move, Movement, Rules
-from agent_debrief.reports.stats.estimates import tidy
+from agent_debrief.reports.stats.estimates import column, tidy
 from agent_debrief.reports.stats.metrics import METRICS
 
 _TOTALS = ("sessions", "tool_calls", "cost_usd")
-_JUDGED = [column for metric in METRICS.values() for column in (metric.numerator, metric.denominator)]
+_JUDGED = [name for metric in METRICS.values() for name in (metric.numerator, metric.denominator)]
 _SUMMED = list(dict.fromkeys([*_TOTALS, *_JUDGED]))
 _ACTIVITY = ["tool_calls", "tokens"]
 
 
 def between(since: date, old_rules: Rules, before: pl.DataFrame, rules: Rules, after: pl.DataFrame) -> Movement:
     changed = [name for name, value in msgspec.structs.asdict(rules).items() if value != getattr(old_rules, name)]
-    old, new = (
-        facts.with_columns(sessions=1).select("session_id", *dict.fromkeys([*_SUMMED, *_ACTIVITY, "ended_us"]))
-        for facts in (before, after)
-    )
+    columns = [column(name) for name in dict.fromkeys(["session_id", *_SUMMED, *_ACTIVITY, "ended_us"])]
+    old, new = (facts.with_columns(sessions=1).select(columns) for facts in (before, after))
     shifts = (
         new.join(old, on="session_id", how="full", suffix="_before")
         .group_by(_cause(changed).alias("cause"))
@@ -68,9 +66,9 @@ def _differs(columns: list[str]) -> pl.Expr:
     )
 
 
-def _total(column: pl.Series) -> float | None:
-    total: float = column.to_frame().sum().item()
-    return total if column.count() else None
+def _total(values: pl.Series) -> float | None:
+    total: float = values.to_frame().sum().item()
+    return total if values.count() else None
 
 
 def _move(before: float | None, after: float | None, parts: dict[str, float]) -> Move:

@@ -1,36 +1,44 @@
 """Changes the commands that earlier reports quote, and takes out the fixes whose subjects may no longer be kept."""
 
+import re
 from collections.abc import Callable, Container, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import polars as pl
 from msgspec.structs import replace
 
 from agent_debrief.core.errors import DebriefError
+from agent_debrief.core.versions import FIRST_VOUCHING_RULES
+from agent_debrief.pipeline.anonymizer import Anonymizer
+from agent_debrief.pipeline.sharing import Share
 from agent_debrief.reports.dated import archive, stored_reports
 from agent_debrief.reports.dated.contents import Report
 from agent_debrief.reports.dated.dated_report import Counted
 from agent_debrief.reports.dated.stored_reports import HTML, MARKDOWN, UNREADABLE
-from agent_debrief.reports.fixes import Fixes
+from agent_debrief.reports.fixes import Fix, Fixes
 
-Shown = Callable[[str, str], str]  # Given a loop's tool and signature, returns the signature that it may have.
+_NAMES_RUNTIMES = re.compile(r"In [\d,]+ of [\d,]+( (?!sessions ).+? )sessions ")
 
 
-def redact_all(folder: Path, shown: Shown, subjects: Container[str] | None, like: pl.DataFrame) -> list[Path]:
-    """Rewrites each report that this changes. Returns those that cannot be rewritten.
+class Redaction(NamedTuple):
+    shown: Callable[[str, str], str]  # Given a loop's tool and signature, returns the signature that it may have.
+    subjects: Container[str]  # A fix that is about any other name goes whole, since its wording holds that name.
+    anonymizer: Anonymizer
+    spares_current: bool  # Whether only the reports of older reading rules can hold other names.
 
-    If `subjects` are given, a fix that is about any other name goes whole, since its wording holds that name.
-    """
+
+def redact_all(folder: Path, redaction: Redaction, like: pl.DataFrame) -> list[Path]:
+    """Rewrites each report that this changes. Returns those that cannot be rewritten."""
     left = []
     for series in sorted({day.parent for day in archive.days_under(folder)}):
         with archive.locked(series):
-            left += [day for day in archive.days_in(series) if not _redact(day, shown, subjects, like)]
+            left += [day for day in archive.days_in(series) if not _redact(day, redaction, like)]
     return left
 
 
-def _redact(day: Path, shown: Shown, subjects: Container[str] | None, like: pl.DataFrame) -> bool:
+def _redact(day: Path, redaction: Redaction, like: pl.DataFrame) -> bool:
     """Returns False if the report is damaged or newer."""
     archive.remove_drafts(day)
     try:
@@ -38,11 +46,13 @@ def _redact(day: Path, shown: Shown, subjects: Container[str] | None, like: pl.D
         report, rows = stored_reports.read_report(day), stored_reports.read_rows(day, like)
     except (DebriefError, *UNREADABLE):
         return False
+    data, changes, fixes = msgspec.to_builtins(report), dict[str, str](), report.fixes
+    is_old = report.edition.rules.reader_rules < FIRST_VOUCHING_RULES
     if report.edition.scope.anonymized:  # It holds no command, and its subjects are pseudonyms.
-        return True
-    data = msgspec.to_builtins(report)
-    changes = {old: new for tool, old in _loops_in(data) if (new := shown(tool, old)) != old}
-    fixes = _about(report.fixes, subjects) if report.fixes and subjects is not None else report.fixes
+        fixes = _changed(fixes, lambda fix: _without_agents(fix, redaction.anonymizer)) if is_old else fixes
+    elif is_old or not redaction.spares_current:
+        changes = {old: new for tool, old in _loops_in(data) if (new := redaction.shown(tool, old)) != old}
+        fixes = _changed(fixes, lambda fix: fix if _may_stay(fix, redaction.subjects) else None)
     pages = [day / MARKDOWN, day / HTML]
     if changes or fixes != report.fixes or not all(page.exists() for page in pages):
         for page in pages:  # First, so that a run which is stopped leaves no old page beside the new JSON.
@@ -52,11 +62,27 @@ def _redact(day: Path, shown: Shown, subjects: Container[str] | None, like: pl.D
     return True
 
 
-def _about(found: Fixes, subjects: Container[str]) -> Fixes:
-    fixes, mended = (
-        [fix for fix in each if fix.subject is None or fix.subject in subjects] for each in (found.fixes, found.mended)
-    )
+def _changed(found: Fixes | None, change: Callable[[Fix], Fix | None]) -> Fixes | None:
+    if found is None:
+        return None
+    fixes, mended = (list(filter(None, map(change, each))) for each in (found.fixes, found.mended))
     return replace(found, fixes=fixes, mended=mended)
+
+
+def _may_stay(fix: Fix, subjects: Container[str]) -> bool:
+    return fix.subject is None or fix.subject in subjects or fix.cause == "approval_wait"
+
+
+def _without_agents(fix: Fix, anonymizer: Anonymizer) -> Fix:
+    """Returns a fix with pseudonyms for the private agents that its evidence names, as it did in format 2."""
+
+    def shared(name: re.Match[str]) -> str:
+        is_done = name[0] == "and" or name[0].startswith("runtime-")
+        return name[0] if is_done else str(anonymizer.text(name[0], Share.RUNTIME))
+
+    if not (found := _NAMES_RUNTIMES.match(fix.evidence)):
+        return fix
+    return replace(fix, evidence=fix.evidence.replace(found[1], re.sub(r"[^\s,]+", shared, found[1]), 1))
 
 
 def _loops_in(value: Any) -> Iterator[tuple[str, str]]:

@@ -57,7 +57,8 @@ def provenance(edition: Edition) -> str:
 
 def spend(summary: Report) -> str:
     total, ratio = session_words.amounts(summary.spend)
-    return f"{total} for {words.counted(summary.spend.lines, 'changed line')}; {ratio} per 100 lines"
+    left_out = rate_words.without_incomplete(summary.spend.sessions_with_incomplete_lines)
+    return f"{total} for {words.counted(summary.spend.lines, 'changed line')}; {ratio} per 100 lines{left_out}"
 
 
 def tally(counts: dict[str, int]) -> str:

@@ -1,7 +1,10 @@
 """Reads the files of a dated report, whichever release wrote them. What its format lacks is unknown."""
 
+import io
+import json
 from pathlib import Path
 from typing import Any, TypeVar
+from zlib import crc32
 
 import msgspec
 import polars as pl
@@ -14,7 +17,9 @@ from agent_debrief.reports.dated.contents import IndexEntry, Report
 T = TypeVar("T")
 
 JSON, MARKDOWN, HTML, ROWS = "report.json", "report.md", "report.html", "sessions.parquet"
-UNREADABLE = (OSError, ValueError, pl.exceptions.PolarsError)
+UNREADABLE = (OSError, ValueError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
+_FIRST_WITH_CHECKSUMS = 3
+_BLANK = b"crc32:00000000"  # What stands in the place of a file's checksum while that is worked out.
 
 
 class _Edition(msgspec.Struct):
@@ -51,9 +56,38 @@ def read_report(day: Path) -> Report:
 
 def read_rows(day: Path, like: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     """Returns the report's session rows, with the columns of `like`, and the ids of the sessions behind its reviews."""
-    content = (day / ROWS).read_bytes()  # Polars would take a path for a pattern.
+    content = _checked_rows(day)
     reviewed = msgspec.json.decode(pl.read_parquet_metadata(content).get("reviewed", ""), type=list[str])
     return pl.concat([like.clear(), pl.read_parquet(content)], how="diagonal_relaxed"), reviewed
+
+
+def read_baseline(day: Path, entry: IndexEntry, like: pl.DataFrame) -> pl.DataFrame:
+    """Returns the session rows of a report that another is set against. Raises if either of its files is damaged."""
+    rows, written_with = read_rows(day, like)[0], pl.read_parquet_metadata(_checked_rows(day)).get("report")
+    has_checksums = written_with is not None or entry.edition.format >= _FIRST_WITH_CHECKSUMS
+    if len(rows) != entry.sessions or (has_checksums and written_with != _checksum((day / JSON).read_bytes())):
+        raise ValueError("its files do not fit together")
+    return rows
+
+
+def rows_file(rows: pl.DataFrame, reviewed: list[str], report: bytes) -> bytes:
+    """Returns the file of a report's session rows. It holds its own checksum, and that of report.json."""
+    notes = {"reviewed": json.dumps(reviewed), "report": _checksum(report), "checksum": _BLANK.decode()}
+    rows.write_parquet(file := io.BytesIO(), metadata=notes)
+    before, _, after = (content := file.getvalue()).rpartition(_BLANK)
+    return before + _BLANK[:-8] + _checksum(content).encode() + after
+
+
+def _checked_rows(day: Path) -> bytes:
+    content = (day / ROWS).read_bytes()  # Polars would take a path for a pattern.
+    before, mark, rest = content.rpartition(_BLANK[:-8])
+    if mark and rest[:8] != _checksum(before + _BLANK + rest[8:]).encode():
+        raise ValueError("its rows do not match their checksum")
+    return content
+
+
+def _checksum(content: bytes) -> str:
+    return f"{crc32(content):08x}"
 
 
 def _decoded(text: bytes, record: type[T]) -> T:

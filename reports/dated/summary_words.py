@@ -35,14 +35,14 @@ def extent(report: Report) -> str:
     """The days that the totals cover, and the part that fell to the last week of them."""
     if not (report.first_at and report.last_at):
         return ""
-    sentences, latest = [f"From {words.day(report.first_at)} to {words.day(report.last_at)}."], report.rates.latest
+    sentences = [f"From {words.day(report.first_at)} to {words.day(report.last_at)}."]
     if report.edition.scope.since or report.edition.scope.until:
         sentences.append("Sessions that reach beyond the period count whole; `debrief cost` counts only the period.")
-    cost = latest.rates["cost_per_100_lines"]
-    if cost.numerator and latest.sessions < report.sessions:
-        spent = words.dollars(cost.numerator, lower_bound=cost.is_lower_bound)
-        started = words.counted(latest.sessions, "session")
-        sentences.append(f"The {started} started in the last {RECENT_DAYS} of those days cost {spent}.")
+    if report.outlay and (week := report.outlay.last_week) and week.cost_usd and week.sessions < report.sessions:
+        spent = words.dollars(week.cost_usd, lower_bound=week.cost_is_lower_bound)
+        sentences.append(
+            f"The {words.counted(week.sessions, 'session')} started in the last 7 of those days cost {spent}."
+        )
     if (days := (report.edition.date - report.last_at.date()).days) >= RECENT_DAYS:
         sentences.append(f"The newest session is {days:,} days old.")
     return " ".join(sentences)
@@ -145,7 +145,8 @@ def _shares(by: str, rows: list[Amount]) -> list[OutlayRow]:
         cost, ratio = (
             words.dollars(each, lower_bound=row.cost_is_lower_bound) for each in (row.cost_usd, row.cost_per_100_lines)
         )
-        per_lines = "" if row.cost_per_100_lines is None else f", {ratio} per 100 lines"
+        left_out = f" without {count:,} of them" if (count := row.sessions_with_incomplete_lines) else ""
+        per_lines = "" if row.cost_per_100_lines is None else f", {ratio} per 100 lines{left_out}"
         detail = "" if by == "kind" else words.counted(row.sessions, "session") + per_lines
         key = None if row.key == NO_MODEL else row.key
         shares.append(OutlayRow(names[row.key], cost, max(row.cost_usd or 0, 0) / whole, detail, key))

@@ -7,17 +7,18 @@ from agent_debrief.queries.dimensions import DIMENSIONS
 from agent_debrief.reports.stats import comparison
 from agent_debrief.reports.stats.metrics import METRICS, Comparison, Metric
 
+_OF_A_SESSION = ["session_id", "cost_source", "lines_are_incomplete"]
 _SPEND = ["cost_usd", "costed_lines", "cost_is_lower_bound"]
 
 
 def by_dimension(facts: pl.DataFrame, by: str, zone: str, metrics: dict[str, Metric] = METRICS) -> Comparison:
     """A session belongs to one group. Only its spend and lines go to the week, or the model, that they fell to."""
     parts = (
-        facts.select("session_id", "cost_source", pl.col("parts").alias("part"))
+        facts.select(*_OF_A_SESSION, pl.col("parts").alias("part"))
         .explode("part")
         .drop_nulls("part")
         .unnest("part")
-        .group_by(list(dict.fromkeys(["session_id", "cost_source", "repository", by])), maintain_order=True)
+        .group_by(list(dict.fromkeys([*_OF_A_SESSION, "repository", by])), maintain_order=True)
         .agg(
             cost_usd=pl.when(pl.col("cost_usd").count() > 0).then(pl.col("cost_usd").sum()),
             costed_lines=pl.col("costed_lines").sum(),

@@ -33,6 +33,7 @@ class Sums(NamedTuple):
     xx: float
     xxxx: float
     bounded: int = 0  # Sessions whose `y` is only a lower bound, for that or another reason.
+    incomplete: int = 0  # Sessions that are left out because their `x` is known to be too low.
 
     def times(self, weight: float) -> "Sums":
         """Returns the sums of the same sessions, each counted with this weight."""
@@ -103,7 +104,9 @@ def of_calls(sums: Sums, z: float, *, in_far_tails: bool = False, are_counted: b
 
 def of_ratio(sums: Sums, z: float) -> Interval | None:
     """For an amount per unit: Student's interval on the log scale. None if it would say nothing."""
-    relative = (sums.variance / sums.ratio**2 if sums.y else 0) + _UNSEEN_RATIO_SPREAD * sums.leverage
+    if sums.y <= 0:
+        return None
+    relative = sums.variance / sums.ratio**2 + _UNSEEN_RATIO_SPREAD * sums.leverage
     half = student(z, sums.effective_sessions - 1) * sqrt(relative)
     if sums.weighted < _FEWEST_FOR_A_RATIO or half > _WIDEST_LOG_RATIO:
         return None
@@ -124,6 +127,15 @@ def of_difference(first: float, around_first: Interval, second: float, around_se
     below = hypot(first - around_first[0], around_second[1] - second)
     above = hypot(around_first[1] - first, second - around_second[0])
     return first - second - below, first - second + above
+
+
+def of_amounts(first: float, around_first: Interval, second: float, around_second: Interval) -> Interval:
+    """For `first - second`, where both are positive and their intervals are even on the log scale.
+
+    It is the interval of their ratio, applied to `second`. So it never says that `first` may be below zero.
+    """
+    half = hypot(log(around_first[1] / first), log(around_second[1] / second))
+    return first / exp(half) - second, first * exp(half) - second
 
 
 def _share(share: float, doubt: float, in_far_tails: bool) -> Interval:

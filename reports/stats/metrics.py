@@ -14,7 +14,7 @@ CAVEAT = "These are observations, not causes: the tasks, people and projects dif
 class Metric(NamedTuple):
     key: str
     name: str
-    numerator: str  # Columns of session_facts.sql.
+    numerator: str  # Columns of session_facts.sql, as `estimates.column` gives them.
     denominator: str
     unit: Literal["sessions", "calls", "turns", "lines", "dollars", "openings"]  # What the denominator counts.
     meaning: str
@@ -46,7 +46,7 @@ METRICS = {
             "failed calls, of those that finished",
         ),
         Metric(
-            "cost_per_100_lines", "Cost per 100 lines", "cost_usd", "costed_lines", "lines",
+            "cost_per_100_lines", "Cost per 100 lines", "costed_usd", "costed_lines", "lines",
             "cost over lines added or removed, in sessions with a known cost",
         ),
     )
@@ -97,6 +97,7 @@ class Rate(Struct, frozen=True):
     sessions: int  # Those that add to either side: the sample's size.
     is_lower_bound: bool
     difference: Difference | None = None
+    sessions_with_incomplete_lines: int = 0  # The cost per 100 lines leaves them out.
 
     @property
     def is_thin(self) -> bool:

@@ -20,7 +20,8 @@ def show_comparison(terminal: Terminal, comparison: Comparison) -> None:
     for key in comparison.groups[0].rates:
         metric = COMPARED_METRICS[key]
         terminal.heading(metric.name)
-        terminal.line(f"{metric.meaning.capitalize()}.", style="dim", indent=0)
+        left_out = sum(group.rates[key].sessions_with_incomplete_lines for group in comparison.groups)
+        terminal.line(f"{metric.meaning.capitalize()}{rate_words.without_incomplete(left_out)}.", style="dim", indent=0)
         rows = [(names[group.name], metric, group.rates[key]) for group in groups]
         _show_rates(terminal, rate_words.grouping(comparison.by).capitalize(), rows)
     if len(groups) < len(comparison.groups):

@@ -94,6 +94,8 @@ def show_cost(terminal: Terminal, report: CostReport, remark: str | None) -> Non
     rows.append(row(Text("Total", "bold"), report.total))
     terminal.table([*headers, "Per 100 lines>"], rows, spare=["Input>", "Cache write>", "Cache read>", "Output>"])
     sentences = [remark, f"Dates are in {report.timezone}. A session counts where it spent or changed something."]
+    if left_out := rate_words.without_incomplete(report.total.sessions_with_incomplete_lines):
+        sentences.append(f"The cost per 100 lines is a ratio of sums{left_out}.")
     terminal.note(
         " ".join(filter(None, [*sentences, words.COST_CAVEAT])) + session_words.lower_bound_note(report.total)
     )

@@ -9,12 +9,12 @@ import polars as pl
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.pipeline.ingest.incremental import IngestResult
-from agent_debrief.queries import catalog, sandbox
+from agent_debrief.queries import catalog
 from agent_debrief.queries.dimensions import DIMENSIONS
 from agent_debrief.queries.results import Analysis, CostReport, Finding, Loop, Session, ToolUse
 from agent_debrief.reports.fixes import Fix, Fixes
 from agent_debrief.reports.stats.metrics import Comparison, Difference, Group, Rate
-from agent_debrief.workspace import Place, Workspace, analysis, comparing, fixing, listings
+from agent_debrief.workspace import Place, Workspace, analysis, comparing, fixing, listings, query_process
 
 __all__ = [
     "Analysis",
@@ -97,13 +97,13 @@ def view(name: str, *, store: Place | None = None, **filters: Unpack[Filters]) -
     """Returns all rows of a view, such as "sessions" or "findings"."""
     if name not in catalog.view_names():
         raise DebriefError(f"There is no view {name!r}; the views are {', '.join(catalog.view_names())}.")
-    return sql(f"FROM {name}", store=store, **filters)
+    with _as_stored(store, filters).open() as database:
+        return database.frame(f"FROM {name}")
 
 
 def sql(query: str, *, store: Place | None = None, **filters: Unpack[Filters]) -> pl.DataFrame:
     """Runs one read-only query over the views. It cannot touch files, and has a time and a memory limit."""
-    with _as_stored(store, filters).open() as database:
-        return database.frame(sandbox.run(database, query))
+    return pl.DataFrame(query_process.answer(_as_stored(store, filters), query))
 
 
 def compare(

@@ -31,7 +31,7 @@ def session(tmp_path):
     builder.edit()
     builder.result(builder.call("mcp__acme__launch"))
     for _ in range(3):
-        builder.shell("./ignite --now", exit_code=1)
+        builder.shell("./ignite --force", exit_code=1)
     return builder
 
 
@@ -89,8 +89,8 @@ def test_importing_your_own_sessions_changes_nothing(cli, export, session):
 
 
 def test_commands_are_left_out_unless_asked_for(export, session):
-    assert "ignite --now" not in text_of(export("plain", session))
-    assert "ignite --now" in text_of(export("full", session, flags=["--with-commands"]))
+    assert "ignite --force" not in text_of(export("plain", session))
+    assert "ignite --force" in text_of(export("full", session, flags=["--with-commands"]))
 
 
 def test_an_anonymized_bundle_names_nothing_and_gives_the_same_figures(cli, export, session):

@@ -141,3 +141,12 @@ def test_a_listing_on_a_full_disk_shows_what_is_there_with_a_warning(sessions, r
     result = cli("sessions")
     assert [each.session_id[:8] in result.stdout for each in (*sessions, later)] == [True, True, False]
     assert "No space left on device. This shows it as it is" in result.stderr
+
+
+def test_forget_leaves_nothing_of_a_session_among_the_files_that_a_repair_moved_aside(sessions, store, cli):
+    flip(next(store.glob("tables/calls-*")), 100)
+    cli("doctor", "--repair")
+    assert list(store.glob("damaged/*/*.parquet"))
+    cli("forget", sessions[0].session_id, "--yes")
+    [record] = store.glob("damaged/*/*")
+    assert sessions[0].session_id not in record.read_text()

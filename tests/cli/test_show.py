@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import agent_debrief
+from agent_debrief.reports.excerpts import one_line
 from tests.formats import FORMATS, told_in
 from tests.support import Tools, everything_in, fetch, serving, submit
 
@@ -167,3 +168,58 @@ def test_a_place_in_a_database_opens_as_it_was_printed(cli, agent):
     [finding] = cli.json("analyze", agent.session_id)["sessions"][0]["findings"]
     assert cli.json("show", f"{finding['path']}:{finding['line_number']}")["at"]["call"]["test_outcome"] == "failed"
     assert agent_debrief.analyze(Path(finding["path"])).session_id == agent.session_id
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mysql -uroot -p{} shop",
+        "curl -u admin:{} https://example.com",
+        "docker login -u me -p {}",
+        "sshpass -p {} ssh host",
+        "redis-cli -h db -a {} ping",
+        "redis-cli AUTH default {}",
+        "ldapadd -x -w {}",
+        "keytool -storepass {}",
+        "aws configure set aws_secret_access_key {}",
+        "echo {} | docker login --password-stdin",
+        "CREATE USER me IDENTIFIED BY '{}'",
+        "DB_PASS: {}",
+        "dbPassword: {}",
+        "PGPASSWORD=a&{} psql",
+        'password   = "{}"',
+        'password: str = "{}"',
+        "**Password:** {}",
+        "<password>{}</password>",
+        "SECRET_KEY_BASE={}",
+        "DB_PASSWORD_PROD={}",
+        "X-Api-Key: {}",
+    ],
+)
+def test_a_password_that_a_label_or_a_flag_marks_is_hidden(text):
+    assert one_line(text.format("tigerlily")).count("…") == 1
+    assert "tigerlily" not in one_line(text.format("tigerlily"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "invalid token: expired",
+        "Unexpected token: }",
+        "password: required",
+        "--- PASS: TestCart (0.01s)",
+        "pass: 3, fail: 0",
+        "psql -U me -p 5432 shop",
+        "docker run -u 1000:1000 -p 8080:80 shop",
+        "mkdir -p build && git push -u origin HEAD",
+        'curl -H "Authorization: Bearer $TOKEN" localhost',
+    ],
+)
+def test_a_harmless_word_beside_a_label_is_shown(text):
+    assert one_line(text) == text
+
+
+def test_a_command_is_shown_whole_without_its_marked_secrets_and_its_heredocs(cli, transcript):
+    transcript.shell("./deploy.sh acme --token abcd && cat > a.ini <<EOF\nbody\nEOF", "abcd was refused", 1)
+    call = cli.json("show", transcript.save(), "--at", "3")["at"]["call"]
+    assert (call["action"], call["output"][-1]) == ("./deploy.sh acme --token … && cat > a.ini <<…", "… was refused")

@@ -7,7 +7,8 @@ import pytest
 
 import agent_debrief
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from agent_debrief.pipeline.anonymizer import Anonymizer, shared_id
+from agent_debrief.pipeline.anonymizer import Anonymizer
+from agent_debrief.pipeline.ids import plain_hash
 from agent_debrief.pipeline.sharing import Share
 
 FIGURES = "SELECT session_id, tool_calls, subagents, output_tokens, project FROM sessions"
@@ -64,11 +65,13 @@ def test_work_that_comes_named_and_anonymized_counts_once_in_any_order(bundles, 
         ("4f2a91c0-7454-4ee3-ab5b-777999836b2a/areviewer-1b2c3d", False),
         ("call_acme_lookup", False),
         ("facade", False),
+        (plain_hash("acme-payroll"), False),
     ],
 )
 def test_only_a_random_id_stays(text, stays):
-    assert (shared_id(text) == text) is stays
-    assert shared_id(shared_id(text)) == shared_id(text)
+    one, other = (Anonymizer(salt).text(text, Share.ID) for salt in "ab")
+    assert (one == text, one == other) == (stays, stays)
+    assert Anonymizer("b").text(one, Share.ID) == one
 
 
 def test_pseudonyms_do_not_collide_and_differ_between_stores():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.formats import FORMATS, told_in
+from tests.formats import FORMATS, read, told_in
 
 CAUSE = "SELECT cause, subject FROM tool_calls ORDER BY line_number"
 RED = "--- FAIL: TestTax (0.00s)\n{}\nFAIL\nFAIL\ta.io/shop\t0.1s"
@@ -125,3 +125,35 @@ def test_without_commands_no_subject_comes_from_output_alone(agent, query, setti
     agent.shell("jq . a.json", "sh: 1: jq: not found", 127)
     agent.shell("ls *.py", "zsh:1: no matches found: *.py", 1)
     assert [subject for _, subject in query(CAUSE, agent)] == [None, "jq", "glob"]
+
+
+@told_in(*FORMATS)
+def test_a_search_that_finds_nothing_has_not_failed_in_any_runtime(agent):
+    for command, exit_code in [("rg total", 1), ("make | grep x", 1), ("make && grep -q x a", 1), ("rg '('", 2)]:
+        agent.shell(command, exit_code=exit_code)
+    assert [call.status for call in read(agent).calls] == ["ok", "ok", "failed", "failed"]
+
+
+def test_a_search_that_claude_code_lets_pass_has_the_same_cause(transcript):
+    details = {"stdout": "", "returnCodeInterpretation": "No matches found"}
+    transcript.result(transcript.call("Bash", command="rg total"), toolUseResult=details)
+    assert [(call.status, call.cause) for call in read(transcript).calls] == [("ok", "no_match")]
+
+
+def test_a_memory_file_that_is_not_written_yet_is_no_wrong_path(transcript, query):
+    memory = "/home/kim/.claude/projects/-work-shop/memory/MEMORY.md"
+    for path in (memory, "/work/shop/memory/MEMORY.md"):
+        transcript.result(transcript.call("Read", file_path=path), "File does not exist.", error=True)
+    transcript.shell(f"cat {memory}", f"cat: {memory}: No such file or directory", 1)
+    assert query(CAUSE, transcript) == [("no_match", None), ("path_not_found", "MEMORY.md"), ("no_match", None)]
+
+
+def test_friction_counts_every_subject_of_a_call_and_shares_its_cost(transcript, query):
+    filler = "a.py:9:89: E501 Line too long\n" * 2000
+    transcript.shell("make lint", f"{filler}a.py:1:8: F401 unused\n{filler}Would reformat: a.py", 2)
+    transcript.shell("cat a.md b.md", "cat: a.md: No such file or directory\ncat: b.md: No such file or directory", 1)
+    transcript.reply()
+    assert query(CAUSE, transcript) == [("lint_failed", "E501"), ("path_not_found", "a.md")]
+    [(usd,)] = query("SELECT DISTINCT list_price_usd / 6 FROM requests")
+    shares = dict(query(f"SELECT subject, round(cost_usd / {usd}) FROM friction"))
+    assert shares == {"E501": 2, "F401": 2, "ruff-format": 2, "a.md": 3, "b.md": 3}

@@ -54,8 +54,38 @@ def test_a_refusals_words_in_ordinary_output_mean_nothing(transcript):
 def test_an_attachment_may_name_the_call_that_a_hook_blocked(transcript, event, status):
     call = transcript.call("Bash", command="make")
     transcript.add("attachment", attachment={"type": "hook_blocking_error", "toolUseID": call, "hookEvent": event})
-    transcript.result(call, "its own words", error=True)
+    transcript.result(call, "Exit code 2\nits own words", error=True)
     assert outcomes(transcript) == [(status, None)]
+
+
+@pytest.mark.parametrize(
+    ("version", "tool", "error", "fields", "status"),
+    [
+        ("2.0.76", "Write", "writes are frozen", {}, "refused"),
+        ("2.1.39", "Bash", "Use the release script instead.", {}, "refused"),
+        ("2.1.39", "Bash", "Exit code 1\nUse the release script instead.", {}, "failed"),
+        ("2.1.39", "Bash", "Command timed out after 2m 0s", {}, "failed"),
+        ("2.1.39", "Write", "<tool_use_error>It is too long.</tool_use_error>", {}, "failed"),
+        ("2.1.39", "Write", "EACCES: open '/etc/hosts'", {}, "failed"),
+        ("2.1.39", "Edit", "String to replace not found in file.", {}, "failed"),
+        ("2.1.39", "WebFetch", "It went wrong.", {}, "failed"),
+        ("2.1.358", "Write", "It went wrong.", {"permissionDecision": {"decision": "accept"}}, "failed"),
+        ("2.0.5", "Bash", "It went wrong.", {}, "failed"),  # No failure had an exit code yet.
+    ],
+)
+def test_an_error_that_is_not_the_runtimes_own_is_a_hooks_refusal(transcript, version, tool, error, fields, status):
+    transcript.version = version
+    transcript.result(transcript.call(tool, command="make", file_path="/work/shop/a.py"), error, error=True, **fields)
+    [call] = reading_of(transcript).calls
+    assert (call.status, call.refused_by) == (status, "hook" if status == "refused" else None)
+
+
+@pytest.mark.parametrize(("source", "approval_ms"), [("config", None), ("hook", None), ("user_temporary", 9000)])
+def test_a_slow_edit_is_no_approval_if_the_runtime_says_that_nobody_was_asked(transcript, source, approval_ms):
+    call = transcript.call("Write", file_path="/work/shop/a.py", content="a")
+    transcript.wait(seconds=8)
+    transcript.result(call, "File created", permissionDecision={"decision": "accept", "source": source})
+    assert reading_of(transcript).calls[0].approval_ms == approval_ms
 
 
 def test_a_result_may_stand_before_its_call(transcript):

@@ -31,7 +31,7 @@ def hook(builder, kind="hook_non_blocking_error", event="Stop", **fields):
         ("API Error: Rate limit reached", {}, "rate_limit"),
         ("API Error: Server is limiting requests (not your usage limit)", {"error": "rate_limit"}, "rate_limit"),
         ("API Error: 529 {}", {"error": "server_error"}, "overloaded"),
-        ("API Error: 503 upstream connect error", {}, "server_error"),
+        ("API Error: 503 upstream connect error", {}, "overloaded"),
         ("Something new.", {"apiErrorStatus": 502}, "server_error"),
         ("Something new.", {"error": "authentication_failed"}, "auth"),
         ("Invalid API key · Please run /login", {}, "auth"),

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 import agent_debrief
+from agent_debrief.demo.opencode import OpenCodeBuilder
 from tests.formats import read, started
 
 CALLS = "SELECT tool_calls FROM sessions ORDER BY 1"
@@ -130,3 +131,41 @@ def test_a_test_file_that_is_written_over_is_no_new_test_and_an_agent_starts_onc
         session.call("task", {}, metadata={"sessionId": "ses_child"})
     calls = read(session).calls
     assert [(call.changed, call.starts_agent) for call in calls] == [("test", None), (None, True), (None, None)]
+
+
+def test_the_log_is_found_behind_a_link_to_the_database(home, tmp_path, query):
+    agent = OpenCodeBuilder(tmp_path / "disk")
+    agent.prompt()
+    agent.root.mkdir()
+    (link := home / ".local/share/opencode/opencode.db").parent.mkdir(parents=True)
+    link.symlink_to(agent.path.parent)
+    with closing(sqlite3.connect(agent.path.parent)) as running:
+        agent.insert(running)
+        assert query("SELECT session_id FROM sessions") == [(agent.session_id,)]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "sessions"),
+    [
+        (lambda log: log, 2),
+        (lambda log: b"", 1),
+        (lambda log: log[:32], 1),
+        (lambda log: log[:5000], 1),
+        (lambda log: log[:100] + b"x" + log[101:], 1),
+        (lambda log: b"x" * 9000, 1),
+    ],
+    ids=["whole", "empty", "a header", "half a transaction", "damaged", "no log"],
+)
+def test_a_copied_log_is_left_as_it_is(tmp_path, spoil, sessions):
+    first, second = (OpenCodeBuilder(tmp_path, name) for name in "ab")
+    first.prompt()
+    second.prompt()
+    first.save()
+    (copy := tmp_path / "copy").mkdir()
+    with closing(sqlite3.connect(first.path.parent)) as running:
+        second.insert(running)
+        shutil.copy(first.path.parent, copy)
+        (copy / "opencode.db-wal").write_bytes(spoil((tmp_path / "opencode.db-wal").read_bytes()))
+    before = {file.name: file.read_bytes() for file in copy.iterdir()}
+    assert agent_debrief.ingest(copy).new_transcripts == sessions
+    assert {file.name: file.read_bytes() for file in copy.iterdir()} == before

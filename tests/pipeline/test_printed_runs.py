@@ -1,6 +1,7 @@
 """What CI jobs keep: the output of `claude -p` and of `codex exec --json`."""
 
 import json
+import os
 
 import pytest
 
@@ -192,3 +193,102 @@ def test_a_printed_runs_text_is_there_for_whoever_asks(tmp_path):
             read_files(source, Settings())
     last_calls = [list(quotes.calls.values())[-1] for quotes in quoted.values()]
     assert [(call.given, RED[0] in call.output) for call in last_calls] == [("pytest -q", True)] * 2
+
+
+def resumed(tmp_path, *, has_times, costs=(0.4, 0.5), contexts=(20_000, 20_000)):
+    """The records of a green run, and of the red one that resumed it."""
+    first, second = ClaudeCodeBuilder(tmp_path, "a"), ClaudeCodeBuilder(tmp_path, "b")
+    first.tokens["cache_read"], second.tokens["cache_read"] = contexts
+    for command in ("ls", "pwd", "pytest -q"):
+        first.shell(command, *GREEN)
+    second.session_id, second.now = first.session_id, first.now
+    second.shell("pytest -q", *RED)
+    runs = [stream(each, cost=cost) for each, cost in zip((first, second), costs, strict=True)]
+    return [[{k: v for k, v in record.items() if has_times or k != "timestamp"} for record in run] for run in runs]
+
+
+def write_in_order(folder, runs):
+    for seconds, (name, records) in enumerate(runs.items(), 1):
+        os.utime(write(folder / name, records), (seconds, seconds))
+
+
+RED_PLACE = "SELECT parse_filename(path), line_number FROM findings WHERE kind = 'red_ending'"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"has_times": True}, {"has_times": False}, {"has_times": False, "costs": (0.4, 0.1), "contexts": (100, 200)}],
+    ids=["by time", "by cost", "by context"],
+)
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_resumed_run_ends_as_its_last_file_does(root, tmp_path, query, cli, options, at_once):
+    first, second = resumed(tmp_path, **options)
+    write_in_order(root, {"z.jsonl": first})
+    if not at_once:
+        agent_debrief.ingest()
+    write_in_order(root, {"z.jsonl": first, "a.jsonl": second, "copy.jsonl": first})
+    os.utime(root / "copy.jsonl", (1, 1))
+    assert query(RED_PLACE) == [("a.jsonl", 3)]
+    assert query("SELECT human_turns, tool_calls, round(cost_usd, 6) FROM sessions") == [(2, 4, 0.5)]
+    cli("analyze", root, "--strict", code=1)
+
+
+@pytest.mark.parametrize("has_times", [True, False])
+def test_a_resumed_run_may_overwrite_the_file_of_the_first(root, tmp_path, query, has_times):
+    for records in resumed(tmp_path, has_times=has_times):
+        write(root / "out.jsonl", records)
+        agent_debrief.ingest()
+    assert query("SELECT tool_calls, ended_green FROM sessions") == [(4, False)]
+    assert query(RED_PLACE) == [("out.jsonl", 3)]
+
+
+def test_runs_whose_order_cannot_be_told_have_no_ending(root, tmp_path, query, cli):
+    first, second = resumed(tmp_path, has_times=False, costs=(0.4, 0.1))
+    write_in_order(root, {"1.jsonl": first, "2.jsonl": second})
+    assert query("SELECT ended_green, unrecorded FROM sessions") == [(None, ["order"])]
+    cli("analyze", root, "--strict", code=2)
+
+
+def test_a_resumed_threads_ending_leads_to_its_own_file(root, query):
+    write(root / "b.jsonl", exec_events(pytest_item(*GREEN), pytest_item(*GREEN)))
+    write(root / "a.jsonl", exec_events(pytest_item(*RED), input_tokens=3000))
+    assert query(RED_PLACE) == [("a.jsonl", 3)]
+
+
+def test_a_gate_does_not_pass_a_run_that_was_cut_before_its_result(tmp_path, cli):
+    for records in (stream(run_of(tmp_path, "a", GREEN)), exec_events(pytest_item(*GREEN))):
+        cli("analyze", "-", "--strict", input=lines(records))
+        assert "ends before its result" in cli("analyze", "-", "--strict", input=lines(records[:-1]), code=2).output
+
+
+def test_without_times_the_lines_order_the_test_runs_of_all_agents(tmp_path):
+    session = run_of(tmp_path, "a", GREEN)
+    helper = session.subagent()
+    helper.shell("pytest -q", *RED)
+    records = [{**record, "timestamp": None} for record in stream(session, helper)]
+    assert agent_debrief.analyze(write(tmp_path / "out.jsonl", records)).session.ended_green is False
+
+
+def test_a_failure_in_runs_without_times_has_no_date_and_has_not_gone(root, tmp_path, cli):
+    for number in range(12):
+        agent = ClaudeCodeBuilder(root, str(number))
+        agent.shell("python a.py", *(("bash: python: command not found", 127) if number < 4 else ("", 0)))
+        if number < 4:
+            write(root / f"{number}.jsonl", [{**record, "timestamp": None} for record in stream(agent)])
+        else:
+            agent.save()
+    found = cli.json("fixes")
+    assert [fix["evidence"] for fix in found["fixes"]] == ["In 4 of 12 sessions: 4 times, with no dates."]
+    assert (found["mended"], found["fixes"][0]["last_at"]) == ([], None)
+    assert "1970" not in cli("report", "--json").stdout
+
+
+@pytest.mark.parametrize("has_times", [True, False])
+def test_a_resumed_runs_lines_are_its_own_files_when_the_first_file_is_gone(root, tmp_path, query, has_times):
+    for name, records in zip("za", resumed(tmp_path, has_times=has_times), strict=True):
+        (root / "z.jsonl").unlink(missing_ok=True)
+        write(root / f"{name}.jsonl", records)
+        agent_debrief.ingest()
+    assert query(RED_PLACE) == [("a.jsonl", 3)]
+    agent_debrief.ingest(rebuild=True)
+    assert query(RED_PLACE) == [("a.jsonl", 3)]

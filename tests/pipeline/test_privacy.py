@@ -7,13 +7,20 @@ import string
 import pyarrow.parquet as pq
 import pytest
 
-from agent_debrief.core.versions import READER_RULES
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.shell.redaction import redact
 from agent_debrief.queries.catalog import view_names
+from tests.formats import read
 from tests.support import everything_in, get_stuck
 
 SECRET = "hunter2"
+
+
+def repeated(transcript, command, output="", exit_code=1):
+    """The row of a command's second run."""
+    for _ in range(2):
+        transcript.shell(command, output, exit_code)
+    return read(transcript).calls[-1]
 
 
 @pytest.mark.parametrize(
@@ -69,31 +76,101 @@ SECRET = "hunter2"
         "twine upload -u me -p hunter2 dist/*",
         "redis-cli AUTH default hunter2",
         "az login --service-principal -u me -p hunter2",
+        "./deploy.sh correct/hunter2/battery",
+        "./deploy.sh ./hunter2.txt",
+        "npm run deploy hunter2",
+        "npx turbo run build --token hunter2",
+        "pytest --db hunter2",
+        "uv run --unknown hunter2 pytest",
+        "docker run image hunter2",
+        "./login a&hunter2",
+        "TOKEN=correct hunter2",
+        "curl https://me:a@hunter2/b@example.com",
+        "./run --password --hunter2",
         "an-unknown-tool connect db hunter2 -x hunter2 --anything hunter2",
     ],
 )
-def test_secrets_are_redacted(command):
-    assert SECRET not in redact(command)
+@pytest.mark.parametrize("exit_code", [0, 1])
+def test_secrets_are_not_stored_whether_or_not_the_command_worked(transcript, command, exit_code):
+    assert SECRET not in str(repeated(transcript, command, f"Not {SECRET}.", exit_code))
 
 
 @pytest.mark.parametrize(
-    ("command", "shown"),
+    ("command", "output", "exit_code", "shown"),
     [
-        ("cd api &&  uv run pytest tests/test_a.py::test_b -q 2>&1 | tail -5", None),
-        ("go test ./cart -run 'TestA|TestB' -count=1", None),
-        ("docker compose up -d --wait", None),
-        ("pnpm --filter web build && git push origin fix/cart", None),
-        ("twine upload -p abc dist/*", "twine upload -p … dist/*"),
-        ("rg -n 'a b' src/cart.py", "rg -n … src/cart.py"),
-        ("dotnet test src/ShopCart.IntegrationTests/ShopCartIntegrationTests.csproj", None),
-        ("A=1 ./deploy.sh --token abc --force", "A=… ./deploy.sh --token … --force"),
-        ("cat > a.py <<EOF\nx\nEOF\npython a.py", "cat >a.py <<…; python a.py"),
-        ("make " + "target " * 100, "make " + "target " * 56 + "…"),
+        # The vocabulary.
+        ("docker compose up -d --wait", "", 1, None),
+        ("pnpm --filter web build && git push --force-with-lease origin main", "", 1, None),
+        ("git push origin fix/cart", "", 0, "git push origin …"),
+        ("twine upload -p test dist/*", "", 1, "twine upload -p … dist/*"),
+        ("CI=1 ACME=2 make -j4 -Dsecret", "", 2, "CI=… … make -j4 -D…"),
+        # A test runner.
+        ("cd api &&  uv run pytest tests/test_a.py::test_b -q 2>&1 | tail -5", "", 0, None),
+        (
+            "API_KEY=a go test ./cart -run 'TestA|TestB' -count=1",
+            "",
+            1,
+            "API_KEY=… go test ./cart -run 'TestA|TestB' -count=1",
+        ),
+        ("npm test -- --grep=Cart ui/cart.spec.ts", "", 1, None),
+        # The file tools.
+        ("mypy shop/cart.py shop/tax.py shop/ other.py", "", 1, "mypy shop/cart.py shop/tax.py shop/ …"),
+        # The result.
+        ("./deploy.sh --token abc --force", "", 1, "./deploy.sh --token … --force"),
+        ("python tools/tally.py --yearly", "", 0, None),
+        ("python tools/tally.py --yearly", "", 1, "python tools/tally.py …"),
+        ("./tally --yearly", "error: unknown option '--yearly'", 1, None),
+        ("make hunter2", "boom", 2, "make …"),
+        ("make hunter2 | tail", "boom", 0, "make … | tail"),
+        ("make tally", "", 0, None),
+        ("make tally", "make: *** [Makefile:3: tally] Error 1", 2, None),
+        ("make tally", "make: *** No rule to make target 'tally'.  Stop.", 2, None),
+        ("npm run tally", "> shop@1.0.0 tally\n> tsx a.ts", 1, None),
+        ("curl https://api.acme.io:8443/hooks/T012?a=b", "", 0, "curl https://api.acme.io:8443/…"),
+        ("curl https://api.acme.io/health", "", 22, "curl https://…"),
+        ("git add notes/acme.md", "", 0, None),
+        ("git add notes/acme.md", "", 1, "git add …"),
+        # A line that sets or loads secrets.
+        ("TOKEN=abc ./tally.sh", "", 0, "TOKEN=… …"),
+        ("source secrets.sh && make tally", "", 0, "source … && make …"),
+        ("source .venv/bin/activate && make tally", "", 0, None),
+        ("cat > shop/cart.py <<EOF\nx\nEOF\nmake", "", 2, "cat >shop/cart.py <<…; make"),
+        ("make " + "target " * 100, "", 2, "make " + "target " * 56 + "…"),
     ],
 )
-def test_what_identifies_a_command_stays(command, shown):
-    assert redact(command) == (shown or " ".join(command.split()))
-    assert redact(redact(command)) == redact(command)
+def test_a_word_stays_if_something_vouches_for_it(transcript, command, output, exit_code, shown):
+    transcript.read("shop/cart.py")
+    transcript.edit("shop/tax.py")
+    assert repeated(transcript, command, output, exit_code).command == (shown or " ".join(command.split()))
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "subject"),
+    [
+        ("env $(cat .env | xargs) npm start", "env: ‘hunter2’: No such file or directory", None),
+        ('eval "$(cat .env)"; npm start', "bash: hunter2: command not found", None),
+        ("source secrets.sh && npm start", "secrets.sh: line 4: hunter2: command not found", None),
+        ("curl -u $USER $PASSWORD https://a.io", "curl: (6) Could not resolve host: hunter2", None),
+        ("curl -u me hunter2 https://a.io", "curl: (6) Could not resolve host: hunter2", None),
+        ("PGPASSWORD=x&hunter2 psql", "bash: hunter2: command not found", None),
+        ("mysql -pab;hunter2", "bash: hunter2: command not found", None),
+        ("PHRASE=correct hunter2", "bash: hunter2: command not found", None),
+        ("./deploy.sh a/hunter2", "./deploy.sh: line 3: a/hunter2: No such file or directory", None),
+        ("pip install $TOKEN", "ERROR: No matching distribution found for hunter2", None),
+        ("make $TOKEN", "make: *** No rule to make target 'hunter2'.  Stop.", None),
+        ("acmectl status", "bash: acmectl: command not found", "acmectl"),
+        ("./job", "sh: 1: jq: not found", "jq"),
+        ("npm run lint", "> shop@1.0.0 lint\n> acmelint .\n\nsh: acmelint: command not found", "acmelint"),
+        ("source .env && python a.py", "ModuleNotFoundError: No module named 'acme'", "acme"),
+        ("cat docs/acme.md", "cat: docs/acme.md: No such file or directory", "acme.md"),
+        ("curl https://api.acme.io/a", "curl: (6) Could not resolve host: api.acme.io", "api.acme.io"),
+        ("ssh me@ci.acme.io ls", "ssh: Could not resolve hostname ci.acme.io: not known", "ci.acme.io"),
+    ],
+)
+def test_a_word_that_only_an_error_repeats_is_no_subject(transcript, command, output, subject):
+    call = repeated(transcript, command, output, 127)
+    assert call.cause not in (None, "other")
+    assert (call.subject or call.printed_subject, SECRET in str(call)) == (subject, False)
 
 
 @pytest.mark.parametrize("alphabet", ["~._-", "+/"])
@@ -114,7 +191,7 @@ def planted(agent):
     for _ in range(3):
         agent.create(".env", f"KEY={SECRET}\n")
     for _ in range(3):
-        agent.shell(f"TOKEN={SECRET} ./deploy.sh --password {SECRET}", output=f"bad key {SECRET}", exit_code=1)
+        agent.shell(f"./deploy.sh --password {SECRET}", output=f"bad key {SECRET}", exit_code=1)
     agent.path.parent.mkdir(parents=True, exist_ok=True)
     agent.path.write_text(agent.text() + f"{SECRET} is no JSON\n")
     return agent
@@ -147,7 +224,7 @@ def test_the_setting_clears_commands_and_the_names_that_they_gave_from_earlier_r
     for number in range(3):
         builder = ClaudeCodeBuilder(root, f"session {number}")
         builder.prompt()
-        get_stuck(builder, "make skunkworks")
+        get_stuck(builder, "pytest skunkworks")
         builder.shell("python app.py", "ModuleNotFoundError: No module named 'warhead'", exit_code=1)
         builder.shell("cat payroll.csv", "cat: payroll.csv: No such file or directory", exit_code=1)
         builder.shell("jq . a.json", "bash: jq: command not found", exit_code=127)
@@ -161,23 +238,6 @@ def test_the_setting_clears_commands_and_the_names_that_they_gave_from_earlier_r
     assert [name for name in names if name in everything_in(store / "reports")] == []
     [report] = store.glob("reports/*/report.json")
     assert [fix["subject"] for fix in json.loads(report.read_bytes())["fixes"]["fixes"]] == ["jq"]
-
-
-def test_an_upgrade_redacts_again_what_has_no_transcript_any_more(transcript, cli, store, monkeypatch):
-    get_stuck(transcript, f"twine upload -p {SECRET}")
-    transcript.save()
-    with monkeypatch.context() as earlier:
-        earlier.setattr("agent_debrief.pipeline.readers.recorder.redact", str)
-        earlier.setattr("agent_debrief.pipeline.store.command_rules.READER_RULES", READER_RULES - 1)
-        cli("report")
-    assert SECRET.encode() in everything_in(store / "reports")
-    transcript.path.unlink()
-
-    monkeypatch.setattr("agent_debrief.workspace.redacting._QUIET_REPORTS", 0)
-    assert "Redacting the commands in" in cli("ingest").stderr
-    assert [loop["signature"] for loop in cli.json("loops")] == ["twine upload -p …"]
-    assert SECRET.encode() not in everything_in(store / "reports")
-    assert "twine upload -p …".encode() in everything_in(store / "reports")
 
 
 def test_the_store_is_private_to_its_user(transcript, cli, store):

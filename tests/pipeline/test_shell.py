@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_debrief.pipeline.shell import effects
+from agent_debrief.pipeline.shell.classify import classify
 from agent_debrief.pipeline.shell.launchers import steps_of
 from agent_debrief.pipeline.shell.redaction import redact
 from agent_debrief.pipeline.shell.runners import RUNNERS
@@ -14,12 +15,12 @@ from agent_debrief.pipeline.shell.suites import runners_in
 from agent_debrief.pipeline.shell.verdicts import verdict
 
 GREEN, RED = "13 passed in 0.04s", "1 failed, 13 passed in 0.04s"
+JEST = "Test Suites: 2 passed, 2 total\nTests: 4 passed, 4 total"
 GO_OK = "ok  \tshop/cart\t0.3s"
 
 
 def judge(command, output="", exit_code=0, test_commands=()):
-    steps = steps_of(command)
-    return verdict(steps, runners_in(steps, test_commands), output, exit_code)
+    return verdict(classify(command, test_commands), output, exit_code)
 
 
 @pytest.mark.parametrize("name", [name for name, runner in RUNNERS.items() if runner.commands])
@@ -187,7 +188,7 @@ def test_near_misses_are_not_test_runs(command):
         ("for d in a b; do pytest $d; done | tail -1", GREEN, 0, "unknown"),
         ("for d in a b; do pytest $d | tail -1; done", f"{GREEN}\n{GREEN}", 0, "passed"),
         ("npm test --workspaces | tail -1", "Tests: 4 passed, 4 total", 0, "unknown"),
-        ("npm test -w api | tail -1", "Tests: 4 passed, 4 total", 0, "passed"),
+        ("npm test -w api | tail -1", GREEN, 0, "passed"),
         ("npm test | head -1", "Tests: 4 passed, 4 total", 0, "unknown"),
         ("dotnet test | tail -1", "Passed!  - Failed:     0, Passed:     4", 0, "unknown"),
         ("dotnet test Tax.csproj | Select-Object -Last 1", "Passed!  - Failed:     0, Passed:     4", 0, "passed"),
@@ -207,7 +208,7 @@ def test_near_misses_are_not_test_runs(command):
         ("pytest | tail; ./app", f"{GREEN}\nSegmentation fault (core dumped)", 139, "unknown"),
         ("pytest a; pytest b", f"Fatal Python error: Aborted\n{GREEN}", 0, "failed"),
         ("pytest -s | tail", f"Fatal Python error: Aborted\n{GREEN}", 0, "passed"),
-        ("npm test | tail", "Tests: 4 passed, 4 total\nAborted request 7", 0, "passed"),
+        ("npm test | tail", f"{JEST}\nAborted request 7", 0, "passed"),
         # Only the closing lines are left.
         ("deno test | tail -1", "error: Test failed", 0, "failed"),
         ("ctest | tail -3", "Errors while running CTest", 0, "failed"),
@@ -361,3 +362,48 @@ def test_any_text_can_be_classified_and_red_is_never_green(command, exit_code):
     assert judge(command, f"{GO_OK}\n{RED}", exit_code) != "passed"
     assert judge(command, RED, exit_code) in ("failed", None)
     assert len(redact(command)) <= 400
+
+
+TABLE = "-------|---------|\nFile   | % Stmts |\n" + "a.js   |      75 |\n" * 12 + "-------|---------|"
+VITEST = " Test Files  4 passed (4)\n      Tests  4 passed (4)"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "outcome"),
+    [
+        ("npx jest | grep Tests:", "Tests: 9 passed, 9 total", "unknown"),
+        ("npm test | tail -2", "      Tests  9 passed (9)\n   Duration  1.2s", "unknown"),
+        ("./ci | tail -1", "Tests: 9 passed, 9 total", "unknown"),
+        ("npx jest | grep -E 'Tests:|FAIL'", "Tests: 9 passed, 9 total", "passed"),
+        ("npx jest | tail -5", JEST, "passed"),
+        ("set -o pipefail; npx jest | grep Tests:", "Tests: 9 passed, 9 total", "passed"),
+        ("npm test | head -20", f"Coverage enabled with v8\n{VITEST}\n{TABLE}", "unknown"),
+        ("npx vitest run --coverage | tail -17", f"{VITEST}\n{TABLE}", "passed"),
+        ("npx c8 mocha | head -16", f"  4 passing (9ms)\n{TABLE}", "unknown"),
+        ("npx jest --coverage | tail -17", f"{JEST}\n{TABLE}", "unknown"),
+        ("npx jest --coverage | tail -17", f"{TABLE}\n{JEST}", "passed"),
+        ("npx jest --coverage | grep Test", JEST, "unknown"),
+        ("npx jest --no-coverage | tail -2", JEST, "passed"),
+        ("pytest --cov=shop | tail -1", GREEN, "unknown"),
+        ("pytest --cov=shop | tail -2", f"TOTAL  40  2  95%\n{GREEN}", "passed"),
+        ("pytest --cov=shop | tail -2", f"Required test coverage of 95% reached.\n{GREEN}", "passed"),
+    ],
+)
+def test_a_green_line_is_not_believed_if_a_filter_may_have_dropped_the_red_one(command, output, outcome):
+    assert judge(command, output) == outcome
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("pytest --fast | tail -3", "pytest: error: unrecognized arguments: --fast\n  inifile: None\n  rootdir: /a"),
+        ("pytest | tail -1", "E   ImportError: cannot import name 'tax'"),
+        ("npx jest --fast | tail -3", "  CLI Options Documentation:\n  https://jestjs.io/docs/cli"),
+        ("npx jest | tail -1", "    at readInitialOptions (/a/node_modules/jest-config/build/index.js:392:62)"),
+        ("npm run tests | tail -2", "npm error To see a list of scripts, run:\nnpm error   npm run"),
+        ("npx mocha | tail -9", "Error: Cannot find module './tax'"),
+        ("go test ./... | head -1", "./a.go:3:1: undefined: b"),
+    ],
+)
+def test_a_run_that_could_not_start_is_failed_also_behind_a_pipe(command, output):
+    assert judge(command, output) == "failed"

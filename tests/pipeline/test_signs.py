@@ -18,11 +18,18 @@ SAMPLES = [
 ]
 
 
+@pytest.fixture
+def all_vouched(monkeypatch):
+    """The samples are about finding a name. Whether it may be stored is tested in test_privacy.py."""
+    monkeypatch.setattr("agent_debrief.pipeline.causes.subjects._is_vouched", lambda *_: True)
+
+
 def diagnose(command, output, exit_code):
     call = Call("id", 0, "Shell", "shell", 1, None, 1, None, status="failed" if exit_code else "ok")
     return diagnosis.of_command(call, classify(command, ()), output, exit_code)
 
 
+@pytest.mark.usefixtures("all_vouched")
 @pytest.mark.parametrize(("sign", "pattern", "sample"), SAMPLES)
 def test_a_sample_gives_its_sign_unless_it_is_only_shown(sign, pattern, sample):
     output = re.sub("[«»]", "", sample)
@@ -95,6 +102,6 @@ def test_each_refuser_has_its_own_advice():
     assert all("`curl`" in each.title for each in advice)
 
 
-def test_a_broken_hook_is_named_as_far_as_it_is_known():
-    assert advice_for("hook_failure", "Stop", "notify.sh").title == "The `Stop` hook `notify.sh` keeps breaking"
-    assert advice_for("hook_failure", None, None).title == "A hook keeps breaking"
+def test_a_hook_is_said_to_break_only_if_that_is_known():
+    assert advice_for("hook_failure", "Stop:broken", "notify.sh").title == "The `Stop` hook `notify.sh` keeps breaking"
+    assert advice_for("hook_failure", None, None).title == "A hook keeps ending with an error status"

@@ -18,7 +18,7 @@ def tell(agent):
     agent.edit("cart.py", "a", "b\nc", fails=True)
     agent.edit("cart.py", "a", "b\nc")
     agent.edit("/tmp/plan.md")
-    agent.shell("sed -i s/a/b/ tax.py")
+    agent.shell("rm tax.py")
     for _ in range(3):
         agent.shell("make build TOKEN=hunter2", "make: *** No rule to make target 'build'.  Stop.", exit_code=2)
     for _ in range(3):

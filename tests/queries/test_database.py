@@ -50,7 +50,7 @@ def test_a_reader_whose_files_are_retired_before_it_has_them_takes_the_newer_sna
         load(*arguments)
 
     monkeypatch.setattr(Database, "_load", load_late)
-    assert agent_debrief.sql(CALLS).item() == 2
+    assert agent_debrief.view("tool_calls").height == 2
 
 
 @pytest.mark.parametrize(
@@ -72,12 +72,12 @@ def test_a_damaged_part_is_named_as_such(stored, store, cli, spoil):
     "source",
     ["tool_calls", "steps.own_calls", '"Stored"."Calls"', "query_table('tool' || '_calls')", "sessions, tool_calls"],
 )
-def test_a_sealed_query_still_reaches_every_row(stored, source):
-    assert agent_debrief.sql(f"SELECT count(*) FROM {source}").item() == 1
+def test_a_sealed_query_still_reaches_every_row(stored, source, cli):
+    assert cli("sql", f"SELECT count(*) AS n FROM {source}", "--format", "csv").stdout.split() == ["n", "1"]
 
 
-def test_a_large_store_numbers_its_sessions_as_a_small_one_does(stored):
-    assert agent_debrief.sql("SELECT rowid FROM sessions").item() == 0
+def test_a_large_store_numbers_its_sessions_as_a_small_one_does(stored, cli):
+    assert cli("sql", "SELECT rowid AS n FROM sessions", "--format", "csv").stdout.split() == ["n", "0"]
 
 
 def test_the_plans_for_few_rows_and_for_many_give_the_same_views(corpus, store, monkeypatch):

@@ -47,6 +47,8 @@ def repositories():
         ("https://x-access-token:p@ss@github.com/acme/shop.git?token=hunter2", SHOP),
         ("ssh://git@ssh.github.com:443/acme/shop.git", SHOP),
         ("https://gitlab.example/group/sub/shop.git", "gitlab.example/group/sub/shop"),
+        ("https://github.com/..git", None),
+        ("https://github.com/acme/../", None),
         ("/srv/git/shop.git", None),
         ("C:/git/shop", None),
         ("file:///srv/git/shop", None),

@@ -53,6 +53,13 @@ def test_a_query_stops_at_its_limits(cli, sql, limit, message):
     assert (process.returncode, printed, message in told) == (2, "", True), told
 
 
+def test_pythons_function_stops_at_one_huge_value_too_and_serves_the_next_query(monkeypatch):
+    monkeypatch.setattr("agent_debrief.queries.sandbox.MEGABYTES", 64)
+    with pytest.raises(DebriefError, match="memory limit of 64 MB"):
+        agent_debrief.sql("SELECT len(range(100000000))")
+    assert agent_debrief.sql("SELECT 42").item() == 42
+
+
 def test_every_stored_table_can_be_queried(transcript, query):
     assert query("SELECT count(*) FROM stored.transcripts", transcript) == [(1,)]
     for name in TABLES:

@@ -23,6 +23,7 @@ PLAIN = {
     "cost_source": "priced",
     "cost_is_lower_bound": False,
     "costed_lines": 50,
+    "lines_are_incomplete": False,
     "repository": "shop",
 }
 
@@ -217,3 +218,11 @@ def test_four_of_eight_rates_are_not_called_all_four():
 
     assert rate_words.headline(group(METRICS)) == "All four rates got worse"
     assert rate_words.headline(group(COMPARED_METRICS)).startswith("Loop rate, red-ending rate, failure rate and")
+
+
+def test_no_interval_lets_a_cost_fall_below_zero():
+    uneven = [("a", 20, {"costed_lines": 1}), ("a", 10, {"costed_lines": 5, "cost_usd": 9.0}), ("a", 4, {})]
+    groups = compare("model", *uneven, ("b", 30, {}), ("b", 10, {"cost_usd": 2.0})).groups
+    for rate in (group.rates["cost_per_100_lines"] for group in groups):
+        assert rate.low >= 0
+        assert rate.difference.low >= -rate.difference.baseline

@@ -11,6 +11,7 @@ import pytest
 from agent_debrief.core.versions import QUERY_RULES
 from agent_debrief.demo.builder import START
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
+from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.reviews.cards import RatedCard, Ratings, Review
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.store.layout import Store
@@ -53,7 +54,9 @@ def forget(folder, session_ids, projects):
     with Workspace.of().open() as database:
         like = dated_report.session_rows(database)
     steps = []
-    forgetting.forget_sessions(folder, forgetting.Forgotten(session_ids, projects), like, steps.append)
+    forgetting.forget_sessions(
+        folder, forgetting.Forgotten(session_ids, projects, Anonymizer("salt")), like, steps.append
+    )
     return sum(step.is_changed for step in steps)
 
 
@@ -452,3 +455,42 @@ def test_a_call_that_only_shares_its_id_with_a_loops_call_is_not_marked(cli, tra
     transcript.save().write_text(transcript.text().replace(other, looping[0]))
     [timeline] = cli.json("report")["timelines"].values()
     assert [(each["in_loop"], each["calls"]) for each in timeline] == [(True, 3), (False, 1)]
+
+
+@pytest.mark.parametrize("name", ["sessions.parquet", "report.json"])
+def test_a_report_with_a_flipped_bit_is_no_baseline(cli, session, reports, name):
+    session("one")
+    for day in ("2026-04-01", "2026-04-02"):
+        cli("report")
+        file = backdate(reports, day) / name
+    assert cli.json("report")["movement"]["since"] == "2026-04-02"
+    whole = file.read_bytes()
+    for place in range(0, len(whole), len(whole) // 4):
+        file.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        assert cli.json("report", "--no-ingest")["movement"]["since"] == "2026-04-01"
+
+
+def test_the_last_seven_days_end_where_the_range_does_and_keep_their_lower_bound(cli, session):
+    session("early")
+    session("too early", days=16)
+    session("unpriced", days=19, model="claude-nobody-knows")
+    long = session("long", days=20)
+    long.wait(days=4)
+    long.reply()
+    long.save()
+    week = cli.json("report", "--tz", "UTC")["outlay"]["last_week"]
+    assert (week["sessions"], week["cost_is_lower_bound"]) == (2, True)
+    assert "The 2 sessions started in the last 7 of those days cost ≥" in " ".join(cli("report").stdout.split())
+
+
+def test_a_session_that_edits_by_commands_is_left_out_of_the_cost_per_100_lines(cli, session, reports):
+    session("plain")
+    alone = cli.json("cost")["total"]["cost_per_100_lines"]
+    other = session("by commands")
+    other.shell("sed -i s/a/b/ cart.py")
+    other.save()
+    total, report = cli.json("cost")["total"], cli.json("report")
+    assert (total["cost_per_100_lines"], total["sessions_with_incomplete_lines"]) == (alone, 1)
+    assert report["rates"]["overall"]["rates"]["cost_per_100_lines"]["value"] == pytest.approx(alone)
+    for text in (cli("cost").stdout, cli("compare").stdout, (newest(reports) / "report.md").read_text()):
+        assert "1 session whose lines are incomplete" in " ".join(text.split())

@@ -20,9 +20,18 @@ STEPS = {
     "m": lambda agent: agent.shell("python seed.py", "ModuleNotFoundError: No module named 'yaml'", 1),
     "t": lambda agent: agent.shell("pytest", "1 failed in 1s", 1),
     "h": lambda agent: agent.refused("git push"),
+    "s": lambda agent: agent.refused("sleep 60; gh run view", "<tool_use_error>Blocked: sleep 60 followed by: gh run"),
+    "w": lambda agent: hook_ends(agent, 1, "Remember the changelog."),
+    "b": lambda agent: hook_ends(agent, 127, "lint: command not found"),
     "i": lambda agent: agent.edit("CLAUDE.md"),
     ".": lambda agent: agent.shell("ls"),
 }
+
+
+def hook_ends(agent, exit_code, stderr):
+    agent.shell("ls")
+    run = {"hookEvent": "Stop", "toolUseID": "run-1", "command": "lint", "exitCode": exit_code, "stderr": stderr}
+    agent.add("attachment", attachment={"type": "hook_non_blocking_error", **run})
 
 
 @pytest.fixture
@@ -71,6 +80,19 @@ def test_ordinary_work_and_one_off_mistakes_are_no_fixes(days, cli):
 def test_calls_that_a_hook_keeps_refusing_are_a_fix(days, cli):
     days("hhh")
     assert [(fix["cause"], fix["subject"]) for fix in cli.json("fixes")["fixes"]] == [("refused", "git")]
+
+
+def test_the_clients_own_guard_against_sleep_is_no_rule_against_the_next_program(days, cli):
+    days("sss")
+    [fix] = cli.json("fixes")["fixes"]
+    assert (fix["subject"], "permission" in fix["change"], "gh" in fix["title"]) == ("sleep", False, False)
+
+
+@pytest.mark.parametrize(("story", "said"), [("www", "keeps ending with an error status"), ("bbb", "keeps breaking")])
+def test_a_hook_is_said_to_break_only_if_it_did(days, cli, story, said):
+    days(story)
+    [fix] = cli.json("fixes")["fixes"]
+    assert said in fix["title"]
 
 
 def test_a_forks_copy_does_not_make_friction_recur(transcript, query):

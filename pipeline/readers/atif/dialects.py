@@ -98,7 +98,7 @@ class _Codex(Dialect):
         if isinstance(arguments, dict) and list(arguments) == ["input"]:  # A custom tool takes bare text.
             arguments = arguments["input"]
         self._calls.entries.model = place.model
-        call_id = f"{call.tool_call_id}:{place.origin:016}"
+        call_id = f"{call.tool_call_id}:{place.origin}"
         payload = Payload("function_call", call_id=call_id, name=call.function_name, arguments=arguments)
         self._calls.add_call(payload, place.line, place.at)
         for row in self._recorder.calls[known:]:

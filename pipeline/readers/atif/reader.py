@@ -10,12 +10,13 @@ import msgspec
 from msgspec import Raw
 
 from agent_debrief.core.settings import Settings
+from agent_debrief.pipeline.digests import digest
 from agent_debrief.pipeline.readers.atif import other_agents, trial_of
 from agent_debrief.pipeline.readers.atif.agent import Agent, cost_of, tokens_of
 from agent_debrief.pipeline.readers.atif.rewards import reward_of
 from agent_debrief.pipeline.readers.atif.trajectory_format import STEP, TRAJECTORY, Metrics, Step, StepExtra, Trajectory
 from agent_debrief.pipeline.readers.documents import opened
-from agent_debrief.pipeline.readers.jsonl import ANY, decode_part
+from agent_debrief.pipeline.readers.jsonl import ANY, canonical, decode_part
 from agent_debrief.pipeline.readers.recognition import reader_for
 from agent_debrief.pipeline.readers.recorder import name_or
 from agent_debrief.pipeline.readers.runtime import LOST_SEQUEL, Contents, Runtime
@@ -36,7 +37,8 @@ def read(source: Source, settings: Settings) -> Contents:
     trial = _Trial(source, settings)
     trajectory = trial.load(source)
     runtime = name_or("-".join(trajectory.agent.name.lower().split()).replace("/", "-"), "unknown")
-    transcript = Transcript(_session_id(trajectory, source.path, runtime, settings), runtime, form="atif")
+    session_id, fingerprint = _identity(trajectory, source.path, runtime, settings)
+    transcript = Transcript(session_id, runtime, form="atif", fingerprint=fingerprint)
     if folder := trial_of(source.path):
         transcript.reward, fault = reward_of(folder)
         trial.problems += [(None, fault)] if fault else []
@@ -45,16 +47,19 @@ def read(source: Source, settings: Settings) -> Contents:
     return Contents(readings, trial.unknown, trial.problems, trial.size_bytes)
 
 
-def _session_id(trajectory: Trajectory, path: str, runtime: str, settings: Settings) -> str:
-    """Returns the agent's own id. Many trials share a placeholder, so each of those gets one made of its name."""
+def _identity(trajectory: Trajectory, path: str, runtime: str, settings: Settings) -> tuple[str, int | None]:
+    """Returns the agent's own id. Many trials share a placeholder, so each of those gets one made of its names.
+
+    Such a trial also gets a fingerprint, by which the store knows it again when its job's folder has another name.
+    """
     extra = trajectory.final_metrics and trajectory.final_metrics.extra
     copilots = (extra.copilot_result or {}).get("sessionId") if extra else None
     for given in (copilots, trajectory.session_id, trajectory.trajectory_id):
         if isinstance(given, str) and _RANDOM.search(given[:200]):
-            return given
+            return given, None
     file, trial = Path(path), trial_of(path)
     if trial and (native := _native_id(file.parent, runtime, settings)):
-        return native
+        return native, None
     name = (trial or file.parent).name if file.name.startswith("trajectory") else file.name.partition(".")[0]
     # Up to its first response, since the file is written again after each step.
     steps = []
@@ -64,7 +69,10 @@ def _session_id(trajectory: Trajectory, path: str, runtime: str, settings: Setti
             break
     content = msgspec.json.encode([trajectory.session_id, trajectory.agent.model_name, steps], order="sorted")
     job = trial.parent.name if trial else ""  # Two jobs may name their trials alike.
-    return f"{name_or(name.strip('-'), 'trial')}-{blake2b(content + job.encode(), digest_size=4).hexdigest()}"
+    made_up = f"{name_or(name.strip('-'), 'trial')}-{blake2b(content + job.encode(), digest_size=4).hexdigest()}"
+    if not any(isinstance(step, dict) and step.get("timestamp") for step in steps):  # Two runs may then begin alike.
+        return made_up, digest(name, content, *map(canonical, trajectory.steps))
+    return made_up, digest(name, content)
 
 
 def _native_id(folder: Path, runtime: str, settings: Settings) -> str | None:

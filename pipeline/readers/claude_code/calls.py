@@ -4,7 +4,15 @@ import re
 
 from msgspec import Raw, Struct
 
-from agent_debrief.pipeline.readers.claude_code.statuses import BY_HOOK, OK, outcome_of_error
+from agent_debrief.pipeline.causes.diagnosis import shows_known_failure
+from agent_debrief.pipeline.readers.claude_code.statuses import (
+    BY_HOOK,
+    OK,
+    Outcome,
+    is_in_own_words,
+    outcome_of_error,
+    refused_program,
+)
 from agent_debrief.pipeline.readers.claude_code.transcript_format import (
     INPUT,
     PATCH,
@@ -76,7 +84,7 @@ class Calls:
         self._early_results: dict[str, tuple[Block, Record, int | None]] = {}
         self._early_notices: list[tuple[str, int | None]] = []
         self._tasks: dict[str, _Task] = {}
-        self._blocked: set[str] = set()
+        self._blocked: set[tuple[str, int]] = set()  # Each call by its id, and its place among those with that id.
         self._agent_ids: set[str] = set()
 
     def add_call(self, block: Block, line: int, at: int | None, model: str | None, origin: int) -> None:
@@ -103,7 +111,9 @@ class Calls:
         elif self._tasks and (tool == "Read" or tool in _POLLS or tool in _STOPS):
             given = decode_part(INPUT, block.input) or _NO_INPUT
             pending.shows_task = given.task_id or given.bash_id or given.shell_id or _task_named_in(given.file_path)
-        if category == "other":
+        if tool == "Read":
+            recorder.actions.saw_file(block.input)
+        elif category == "other":
             recorder.set_action(call, block.name, canonical(block.input))
         if self._early_results and call_id in self._early_results:
             self.add_result(*self._early_results.pop(call_id))
@@ -118,12 +128,21 @@ class Calls:
         call = pending.call
         text = text_of(block.content)
         self._recorder.quote(call, output=text)
-        outcome = outcome_of_error(text, record) if block.is_error else OK
+        outcome = self._outcome_of_error(call, text, record) if block.is_error else OK
         call.status, call.refused_by = outcome.status, outcome.refused_by
+        if outcome.status == "refused" and pending.command:
+            call.subject = refused_program(text)
+            call.sign = "sleep_guard" if call.subject == "sleep" and "Blocked: " in text[:40] else None
         call.finished_at, call.result_bytes = at, size_of(text)
         is_file_tool = call.category == "edit" or call.tool == "Read"
+        decision = record.permission_decision
         self._recorder.timesheet.add_result(
-            call, call.finished_at, pending.command, is_answer=call.tool in _QUESTIONS, is_file_tool=is_file_tool
+            call,
+            call.finished_at,
+            pending.command,
+            is_answer=call.tool in _QUESTIONS,
+            is_file_tool=is_file_tool,
+            may_have_asked=not (decision and decision.source) or str(decision.source).startswith("user"),
         )
         if call.status == "failed" and not (outcome.started and pending.command):
             self._recorder.record_failure(call, text, bytes(pending.arguments).decode(errors="replace"))
@@ -149,16 +168,25 @@ class Calls:
                 self._early_notices.append(("<task-notification>" + notice[:2000], at))
 
     def add_hook_block(self, call_id: str) -> None:
-        self._blocked.add(call_id)
+        self._blocked.add((call_id, max(len(self._seen.get(call_id, ())) - 1, 0)))
 
     def finish(self) -> None:
         notices, self._early_notices = self._early_notices, []
         for notice in notices:
             self.add_notice(*notice)
-        for call_id in self._blocked:
-            for call in self._seen.get(call_id, ()):
+        for call_id, place in self._blocked:
+            for call in self._seen.get(call_id, [])[place : place + 1]:
                 if call.status != "ok":
                     call.status, call.refused_by, call.test_outcome = BY_HOOK.status, BY_HOOK.refused_by, None
+
+    def _outcome_of_error(self, call: Call, text: str, record: Record) -> Outcome:
+        outcome = outcome_of_error(text, record)
+        may_be_refusal = (
+            call.category in ("shell", "edit") and outcome == Outcome("failed") and not record.permission_decision
+        )
+        if may_be_refusal and is_in_own_words(text, self._recorder.version) and not shows_known_failure(text):
+            return BY_HOOK
+        return outcome
 
     def _started_agent(self, pending: _Pending, details: Details) -> bool:
         """Returns whether a call that succeeded started a new subagent, whose transcript belongs to this session."""
@@ -202,6 +230,8 @@ class Calls:
             ]
             self._recorder.record_changes(call, changes)
         self._recorder.finish_command(call, command, text, exit_code)
+        if call.status == "ok" and details.return_code_interpretation == "No matches found":
+            call.cause = call.cause or ("no_match" if call.test_outcome is None else None)
         if isinstance(details.git_operation, dict) and details.git_operation.get("commit"):
             call.commits = call.commits or 1
 

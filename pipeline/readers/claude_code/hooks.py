@@ -1,4 +1,4 @@
-"""Finds hooks that broke: they crashed, were not found or timed out. One that blocks on purpose did its job."""
+"""Finds hooks that ended with an error, and tells those that broke. One that blocks on purpose did its job."""
 
 import re
 
@@ -14,9 +14,9 @@ from agent_debrief.pipeline.readers.claude_code.transcript_format import (
 from agent_debrief.pipeline.readers.jsonl import ANY, decode_part
 from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.schema import Event
+from agent_debrief.pipeline.shell import vouching
 from agent_debrief.pipeline.shell.classify import classify
 from agent_debrief.pipeline.shell.launchers import bare_name
-from agent_debrief.pipeline.shell.redaction import program_name
 
 _EVENTS = {
     *("PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "PermissionRequest", "PermissionDenied"),
@@ -36,14 +36,16 @@ _FAILED = re.compile(r"Failed (?:with non-blocking status code|to run)|JSON vali
 _FAILED_IN_PROSE = re.compile(
     r"(?:\x1b\[1m)?(\w+)[^ ]* \[(.{1,500}?)\] failed (?:with non-blocking status code|to run)", re.DOTALL
 )
-_INTERPRETER = re.compile(
-    r"(?:python|pypy)[\d.]*|py|node|bun|deno|tsx|ts-node|ruby|perl|php|(?:ba|z|da|pw|power)?sh(?:ell)?"
+# What shows that a hook did not end as its author meant. Status 1 alone may be a warning.
+_CRASHED = re.compile(
+    r"[Ff]ailed to run|JSON validation failed|while executing hook command|ENOENT|Traceback \(most|not found$"
+    r"|No such file|Permission denied|Cannot find module|\n +at \S.*:\d+:\d+|^panic: ",
+    re.MULTILINE,
 )
-_SCRIPT = re.compile(r".+\.(?:py|[cm]?[jt]s|rb|pl|php|(?:ba|z)?sh|ps1)")
 
 
 class Hooks:
-    """Records the hooks of one agent that broke. Several records may tell of one run."""
+    """Records the hooks of one agent that failed. Several records may tell of one run."""
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
@@ -53,18 +55,21 @@ class Hooks:
     def add_attachment(self, record: Record, attachment: Attachment, line: int) -> None:
         event = attachment.hook_event or text_of(attachment.hook_name).partition(":")[0]
         run, command = (event, attachment.toolUseID), text_of(attachment.command)
+        is_broken = True
         if attachment.type == "hook_blocking_error":
             block = decode_part(ANY, attachment.blocking_error)
             block = block if isinstance(block, dict) else {}
-            broke = run not in self._runs and bool(_NEVER_RAN.match(str(block.get("blockingError"))))
+            has_failed = run not in self._runs and bool(_NEVER_RAN.match(str(block.get("blockingError"))))
             command = str(block.get("command") or command)
         elif attachment.type == "hook_non_blocking_error":
             # An event that cannot be blocked passes status 2 on as an error.
-            broke = attachment.exit_code != 2 or bool(_NEVER_RAN.match(text_of(attachment.stderr)))
+            error = text_of(attachment.stderr)
+            has_failed = attachment.exit_code != 2 or bool(_NEVER_RAN.match(error))
+            is_broken = attachment.exit_code not in (1, None) or _has_crashed(error)
         else:  # A hook is also cancelled when the person stops the turn.
-            broke = attachment.type == "hook_error_during_execution" or attachment.timed_out is True
-        if broke:
-            self._add(record, line, run, command)
+            has_failed = attachment.type == "hook_error_during_execution" or attachment.timed_out is True
+        if has_failed:
+            self._add(record, line, run, command, is_broken)
 
     def add_system_record(self, record: Record, line: int) -> None:
         """Takes in what versions that keep no attachments say of their hooks."""
@@ -74,23 +79,30 @@ class Hooks:
             if run not in self._runs and any(_FAILED.match(error) or _NEVER_RAN.match(error) for error in errors):
                 hooks = decode_part(HOOK_RUNS, record.hook_infos) or []
                 # The summary does not say which of several hooks failed.
-                self._add(record, line, run, hooks[0].command if len(hooks) == 1 else "")
+                command = hooks[0].command if len(hooks) == 1 else ""
+                self._add(record, line, run, command, any(map(_has_crashed, errors)))
         elif record.subtype in (None, "informational") and (found := _FAILED_IN_PROSE.match(text_of(record.content))):
-            self._add(record, line, (found[1], record.toolUseID), found[2])
+            self._add(record, line, (found[1], record.toolUseID), found[2], _has_crashed(found.string[found.end(2) :]))
 
     def add_refusal(self, record: Record, call_id: str | None, text: str, line: int) -> None:
         """Takes in the result of a call that a hook blocked."""
         found = _BLOCKED_CALL.match(text[:2000])
         if found and _NEVER_RAN.match(found[2]) and (found[1], call_id) not in self._runs:
-            self._add(record, line, (found[1], call_id), found[3])
+            self._add(record, line, (found[1], call_id), found[3], True)
 
-    def _add(self, record: Record, line: int, run: tuple[str, str | None], command: str) -> None:
+    def _add(self, record: Record, line: int, run: tuple[str, str | None], command: str, is_broken: bool) -> None:
         event_id = id_of(record, line)
         if event_id not in self._record_ids:
             self._record_ids.add(event_id)
             self._runs.add(run)
             at, event = self._recorder.tick(to_micros(record.timestamp)), run[0] if run[0] in _EVENTS else None
-            self._recorder.events.append(Event(event_id, "hook_failure", line, at, event, _program_of(command)))
+            self._recorder.events.append(
+                Event(event_id, "hook_failure", line, at, event, _program_of(command), is_broken or None)
+            )
+
+
+def _has_crashed(error: str) -> bool:
+    return bool(_NEVER_RAN.match(error) or _CRASHED.search(error[:5000]))
 
 
 def _program_of(text: str) -> str | None:
@@ -98,9 +110,9 @@ def _program_of(text: str) -> str | None:
     if re.match(r"[A-Z][a-z]+[ .…]", text):  # A hook with a prompt or a status message is recorded by that prose.
         return None
     command = classify(text[:2000], ())
-    if command.program and _INTERPRETER.fullmatch(command.program):
+    if command.program and vouching.INTERPRETER.fullmatch(command.program):
         words = next(step.words for step in command.steps if step.words[:1] == [command.program])
         operand = next((word for word in words[1:] if word != "run" and not word.startswith("-")), "")
-        if _SCRIPT.fullmatch(script := bare_name(operand)):
-            return program_name(script)
-    return command.program
+        if vouching.SCRIPT.fullmatch(script := bare_name(operand)) and vouching.is_name(script):
+            return script
+    return vouching.program_of(command, "")

@@ -5,10 +5,11 @@ from zlib import crc32
 
 from msgspec import Struct
 
+from agent_debrief.pipeline import ids
 from agent_debrief.pipeline.prices import names_region
 from agent_debrief.pipeline.readers.claude_code.transcript_format import ITERATIONS, Message, Record, Usage, id_of
 from agent_debrief.pipeline.readers.jsonl import NULL, decode_part
-from agent_debrief.pipeline.readers.recorder import Recorder, is_unique_id
+from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.schema import Request
 
 _EXTRA_ITERATION = re.compile(b"advisor_message|fallback_message|compaction")
@@ -68,7 +69,7 @@ class Requests:
 
     def _start(self, message_id: str, record: Record, model: str | None, line: int, at: int | None) -> _Response:
         origin = crc32((record.uuid or f"{record.session_id}{at}{line}").encode())
-        is_issued = record.request_id or message_id.startswith("msg_") or is_unique_id(message_id)
+        is_issued = record.request_id or re.match(r"msg_(?!\d+$)", message_id) or ids.is_random(message_id)
         reuses_id = message_id in self._latest or not is_issued
         row = Request(message_id, origin, reuses_id, line, at, model, branch=self._recorder.branch)
         row.is_regional = names_region(model or "") or None

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agent_debrief.pipeline.readers.claude_code.transcript_format import Record
 from agent_debrief.pipeline.schema import Refuser, Status
+from agent_debrief.pipeline.shell.vocabulary import PROGRAMS
 
 
 class Outcome(NamedTuple):
@@ -43,6 +44,16 @@ _SIGNS = {
 }
 _OUTCOMES = list(_SIGNS.values())
 _SIGN = re.compile(rf"\s*(?:<tool_use_error>)?(?:Error: )?(?:{'|'.join(f'({sign})' for sign in _SIGNS)})")
+_FIRST_WITH_EXIT_CODES = (2, 0, 37)
+# From that version on, the runtime opens a failure of its own in one of these ways.
+_RUNTIMES_ERROR = re.compile(
+    r"\s*(?:Error: )?(?:<tool_use_error>|<error>|Exit code |Command |Shell |Working directory |spawn |E[A-Z]{3,}\b"
+    r"|\w+Error\b|Cannot read prop|Error calling tool|Tool result missing)"
+)
+_NAMED_PROGRAM = re.compile(
+    r"(?:<tool_use_error>)?(?:Error: )?(?:Blocked: (?:standalone )?(sleep)\b|(\S+) (?:to|in|from) .* was blocked"
+    r"|.* The following parts? requires? approval: (\S+))"
+)
 
 
 def outcome_of_error(text: str, record: Record) -> Outcome:
@@ -60,3 +71,15 @@ def outcome_of_error(text: str, record: Record) -> Outcome:
     if record.tool_denial_kind:  # Its other values show that a call was denied, but mislead about who denied it.
         return _STOPS.get(record.tool_denial_kind, _BY_RULE)
     return _BY_RULE if rejected else Outcome("failed")
+
+
+def is_in_own_words(text: str, version: str | None) -> bool:
+    """Returns whether the error of a command or an edit is not the runtime's own, but that of a hook."""
+    release = tuple(map(int, re.findall(r"\d{1,9}", version or "")[:3]))
+    return release >= _FIRST_WITH_EXIT_CODES and bool(text.strip()) and not _RUNTIMES_ERROR.match(text)
+
+
+def refused_program(text: str) -> str | None:
+    """Returns the program that a refusal names as its reason, which need not be the line's first."""
+    named = _NAMED_PROGRAM.match(text[:1000])
+    return next(filter(PROGRAMS.__contains__, named.groups()), None) if named else None

@@ -2,6 +2,6 @@
 
 from agent_debrief.pipeline.readers.sources import Locator
 
-LOCATOR = Locator(
-    list, marks=rb'"(?:parent_tool_use_id|duration_api_ms)"\s*:|"subtype"\s*:\s*"(?:init|hook_started|success)"'
-)
+_MARKS = rb'"(?:parent_tool_use_id|duration_api_ms)"\s*:|"subtype"\s*:\s*"(?:init|hook_started|success)"'
+
+LOCATOR = Locator(marks=_MARKS, run_id=rb'(?=.*(?:%s)).*?"session_id"\s*:\s*"([^"]+)"' % _MARKS)

@@ -10,7 +10,7 @@ from agent_debrief.pipeline.readers.claude_code_output.run import Run
 from agent_debrief.pipeline.readers.documents import opened
 from agent_debrief.pipeline.readers.jsonl import Lines, type_of
 from agent_debrief.pipeline.readers.recorder import name_or
-from agent_debrief.pipeline.readers.runtime import Contents, Runtime
+from agent_debrief.pipeline.readers.runtime import CUT_RUN, Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source, UnreadableError
 
 _ONLY_TOTALS = (
@@ -50,6 +50,8 @@ def read(source: Source, settings: Settings) -> Contents:
     readings = [reading for run in runs.values() if run.session_id for reading in run.readings()]
     if not readings and (summed_up := next((run for run in runs.values() if run.has_result), None)):
         raise UnreadableError(_ONLY_TOTALS, summed_up.session_id)
+    if any(run.is_cut for run in runs.values()):
+        file.problems.append((None, CUT_RUN))
     return Contents(readings, unknown, file.problems, file.size_bytes)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agent_debrief.core.settings import Settings
 from agent_debrief.core.times import to_micros
+from agent_debrief.pipeline.line_order import TICKS_PER_LINE
 from agent_debrief.pipeline.readers.api_errors import kind_of_api_error
 from agent_debrief.pipeline.readers.claude_code.agent import Agent
 from agent_debrief.pipeline.readers.claude_code.reader import NAME
@@ -13,14 +14,12 @@ from agent_debrief.pipeline.readers.jsonl import ANY, decode_part
 from agent_debrief.pipeline.readers.tokens import Tokens
 from agent_debrief.pipeline.schema import Reading, Request, Rollup, Transcript
 
-# A resumed run is printed to a file of its own, so its total also covers later lines of the earlier runs' files.
-_AFTER_ALL_LINES = 2**40
-
 
 class Run:
     def __init__(self, settings: Settings) -> None:
         self.session_id = ""
         self.has_result = False
+        self.is_cut = False  # Whether the main agent has been at work since the last result.
         self._settings = settings
         self._main = Agent(settings, is_main=True)
         self._subagents: dict[str, Agent] = {}
@@ -39,7 +38,7 @@ class Run:
         elif record.subtype == "init":
             recorder = self._main.recorder
             recorder.cwd, recorder.version = recorder.cwd or record.cwd, record.version
-            self._start = None if record.audited_at else (record, line)
+            self._start, self.is_cut = None if record.audited_at else (record, line), not record.audited_at
             if record.permission_mode:
                 self._main.add_mode(record.permission_mode)
         elif record.subtype == "task_notification":
@@ -53,7 +52,6 @@ class Run:
     def readings(self) -> Iterator[Reading]:
         rollups = self._main.recorder.rollups
         if rollups and not self._unsettled(self._main):
-            rollups[-1].line_number = _AFTER_ALL_LINES
             # A subagent may work on after the main agent's last message.
             ended_at = max(agent.recorder.ended_at or 0 for agent in (self._main, *self._subagents.values()))
             rollups[-1].resumed_at = ended_at + 1 if ended_at else None
@@ -79,7 +77,8 @@ class Run:
     def _add_message(self, record: Printed, message: Message, line: int) -> None:
         if self._start and record.type == "assistant":  # The prompt itself is printed only on request.
             start, start_line = self._start
-            at = to_micros(start.timestamp)
+            at = to_micros(start.timestamp or record.timestamp)
+            self._main.recorder.tick(start_line * TICKS_PER_LINE)
             self._main.recorder.saw_message(at)
             self._main.recorder.add_prompt(start.uuid or f"{self.session_id}:{start_line}", start_line, at, "")
         self._start = None
@@ -87,10 +86,14 @@ class Run:
             record.permission_decision = record.tool_result_meta[0].permission_decision
         if record.type == "assistant" and decode_part(ANY, record.error):
             record.is_api_error_message = True
-        self._agent_of(record).add_message(record, message, line)
+        agent = self._agent_of(record)
+        self.is_cut |= agent is self._main and record.type == "assistant" and not record.audited_at
+        if not record.timestamp:  # Then only its line puts it in order with the other agents' messages.
+            agent.recorder.tick(line * TICKS_PER_LINE)
+        agent.add_message(record, message, line)
 
     def _add_result(self, record: Printed, line: int) -> None:
-        self.has_result = True
+        self.has_result, self.is_cut = True, False
         recorder, at = self._main.recorder, to_micros(record.timestamp)
         recorder.saw_message(at)
         status = decode_part(ANY, record.api_error_status)

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from agent_debrief.pipeline.readers.api_errors import kind_of_api_error
 from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.schema import Event
 
@@ -16,8 +17,6 @@ _KINDS_BY_CODE = {
     "unauthorized": "auth",
     "context_window_exceeded": "context_too_long",
 }
-_KINDS_BY_STATUS = {401: "auth", 402: "billing", 403: "auth", 413: "context_too_long", 429: "rate_limit"}
-_KINDS_BY_STATUS |= {503: "overloaded", 529: "overloaded"}
 # For errors without a telling code. The first that matches decides.
 _KINDS_BY_WORDS = {
     "usage_limit": r"usage limit",
@@ -63,6 +62,6 @@ def _kind_of(info: Any, message: str) -> str | None:
     status = details.get("http_status_code") if isinstance(details, dict) else None
     if not isinstance(status, int):
         status = int(match[1]) if (match := _STATUS.search(message)) else 0
-    if worded not in ("usage_limit", "billing") and (status in _KINDS_BY_STATUS or status >= 500):
-        return _KINDS_BY_STATUS.get(status, "server_error")
+    if worded not in ("usage_limit", "billing") and (kind := kind_of_api_error(None, status, "")) != "other":
+        return kind
     return worded or ("network" if code in _CONNECTION_CODES else "other")

@@ -4,6 +4,7 @@ from zlib import crc32
 
 import msgspec
 
+from agent_debrief.pipeline import ids
 from agent_debrief.pipeline.readers.codex.entries import Entries, Entry, command_text
 from agent_debrief.pipeline.readers.codex.items import recorded_changes, result_of_item, tool_of_item
 from agent_debrief.pipeline.readers.codex.results import Result, result_of
@@ -11,7 +12,7 @@ from agent_debrief.pipeline.readers.codex.rollout_format import ARGUMENTS, Argum
 from agent_debrief.pipeline.readers.codex.script_calls import Script, ScriptCalls
 from agent_debrief.pipeline.readers.edits import MAX_PATH
 from agent_debrief.pipeline.readers.jsonl import decode_part
-from agent_debrief.pipeline.readers.recorder import Recorder, is_unique_id, size_of
+from agent_debrief.pipeline.readers.recorder import Recorder, size_of
 from agent_debrief.pipeline.schema import Call
 
 _CONTROL_C = "\x03"
@@ -19,6 +20,7 @@ _CONTROL_C = "\x03"
 
 class Calls:
     def __init__(self, recorder: Recorder) -> None:
+        self.thread_id = ""
         self.entries = Entries(recorder)
         self.scripts = ScriptCalls(self.entries)
         self._origins: dict[str, set[int]] = {}  # By each id that a call was made under.
@@ -31,10 +33,10 @@ class Calls:
         call_id = payload.call_id or payload.id or f"{payload.type}:{at}"
         tool = _tool_of_call(payload)
         source = _input_of(payload)
-        origin = 0 if is_unique_id(call_id) else crc32(f"{at}{tool}".encode())
-        if origin in self._origins.setdefault(call_id, set()):
+        origin, earlier = self._origin(tool, at), self._origins.setdefault(call_id, set())
+        if earlier and (origin in earlier or ids.is_random(call_id)):
             return
-        self._origins[call_id].add(origin)
+        earlier.add(origin)
         self._by_id.pop(call_id, None)
         arguments = (decode_part(ARGUMENTS, source) if source.startswith("{") else None) or Arguments()
         if tool == "exec":
@@ -124,12 +126,14 @@ class Calls:
             return None
         command = command_text(item.command)
         entry = self._by_id[item_id] = self.scripts.claim(tool, command) or self.entries.enter(item_id, tool, line, at)
-        entry.call.call_id = item_id
-        if not is_unique_id(item_id):
-            entry.call.origin = crc32(f"{at}{tool}".encode())
+        entry.call.call_id, entry.call.origin = item_id, self._origin(tool, at)
         if entry.text is None:
             self.entries.describe(entry, command or _input_of(item.invocation or item) or None, item.cwd)
         return entry
+
+    def _origin(self, tool: str, at: int | None) -> int:
+        """Returns a checksum that no other thread's call has. A fork's copies are skipped before they come here."""
+        return crc32(f"{self.thread_id}{at}{tool}".encode())
 
 
 def _input_of(payload: Payload) -> str:

@@ -20,7 +20,8 @@ class Ownership:
         self._created_at = min(filter(None, [at, to_micros(meta.timestamp)]), default=None)
         spawn = meta.source.get("subagent") if isinstance(meta.source, dict) else None
         self._has_parent = bool(meta.forked_from_id) or (isinstance(spawn, dict) and "thread_spawn" in spawn)
-        self._may_copy = self._has_parent and meta.history_mode != "paginated"
+        self._is_legacy = meta.history_mode != "paginated"
+        self._may_copy = self._has_parent and self._is_legacy
         self._in_copy = self._may_copy and bool(meta.forked_from_id)
         self._is_inherited = self._is_imported = self._has_turn_ids = self._has_begun = False
 
@@ -45,8 +46,8 @@ class Ownership:
 
     def saw_header(self, thread_id: str | None) -> None:
         """Takes in a further header. Another thread's opens a copy of that thread's history."""
-        if self._may_copy and not self._has_begun and thread_id != self._thread_id:
-            self._in_copy = True
+        if self._is_legacy and not self._has_begun and thread_id != self._thread_id:
+            self._in_copy = self._may_copy = self._has_parent = True  # Early forks do not name their parent.
 
     def saw_turn(self, turn_id: str) -> None:
         """Takes in a turn's id. A turn that is older than the thread is its parent's."""

@@ -109,6 +109,7 @@ class _Thread:
         self._requests = Requests(self._recorder)
         self._awaits_header = True  # A file's later headers came with a copied history.
         self._transcript = Transcript(_id_in_name(os.path.basename(path)), NAME)
+        self._calls.thread_id = self._transcript.transcript_id
         self._has_messages = False
         self._prompt_ids: set[str] = set()
         self._ownership = Ownership(Payload(), None)
@@ -172,7 +173,7 @@ class _Thread:
             self._ownership.saw_header(meta.id)
             return
         self._awaits_header, transcript = False, self._transcript
-        transcript.transcript_id = meta.id = meta.id or transcript.transcript_id
+        transcript.transcript_id = self._calls.thread_id = meta.id = meta.id or transcript.transcript_id
         if isinstance(meta.source, dict) and "subagent" in meta.source:
             source = meta.source["subagent"]
             role: Role = (
@@ -240,7 +241,8 @@ class _Thread:
         if payload.type == "token_count":
             self._requests.add_count(payload, self._transcript.transcript_id, line, at, self._is_own)
         else:
-            self._requests.add_record(payload, line, at, self._ownership.owns_usage(payload.thread_id))
+            is_own = self._ownership.owns_usage(payload.thread_id)
+            self._requests.add_record(payload, self._transcript.transcript_id, line, at, is_own)
             self._has_messages |= bool(self._recorder.requests)
 
     def _add_call(self, payload: Payload, line: int, at: int | None) -> None:

@@ -1,5 +1,6 @@
 """Makes requests of Codex's token records. Input there includes the cached tokens; here it does not."""
 
+from agent_debrief.pipeline import ids
 from agent_debrief.pipeline.readers.codex.rollout_format import Payload, Usage
 from agent_debrief.pipeline.readers.recorder import Recorder, name_or
 
@@ -15,7 +16,7 @@ class Requests:
         self._last_counted: Usage | None = None
         self._last_inherited: Usage | None = None
 
-    def add_record(self, payload: Payload, line: int, at: int | None, is_own: bool) -> None:
+    def add_record(self, payload: Payload, thread_id: str, line: int, at: int | None, is_own: bool) -> None:
         """Takes in a `token_usage_record`. From the first on, the running counts only repeat these."""
         if not payload.usage:
             return
@@ -25,7 +26,10 @@ class Requests:
         is_first, self._has_records = not self._has_records, True
         if is_first and payload.usage == self._last_counted:  # Its count came before it.
             return
-        self._add(payload.response_id or f"{payload.turn_id}:{at}", payload.usage, payload.model, line, at)
+        request_id = payload.response_id or f"{payload.turn_id}:{at}"
+        if not ids.is_random(request_id):  # Other threads, and this one's other responses, may have it too.
+            request_id = f"{thread_id}:{at}:{request_id}"
+        self._add(request_id, payload.usage, payload.model, line, at)
 
     def add_count(self, payload: Payload, thread_id: str, line: int, at: int | None, is_own: bool) -> None:
         """Takes in a `token_count`, which is written again whenever anything else about it changes."""

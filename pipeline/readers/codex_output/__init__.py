@@ -2,4 +2,4 @@
 
 from agent_debrief.pipeline.readers.sources import Locator
 
-LOCATOR = Locator(marks=rb'"thread\.started"')
+LOCATOR = Locator(marks=rb'"thread\.started"', run_id=rb'(?=.*"thread\.started").*?"thread_id"\s*:\s*"([^"]+)"')

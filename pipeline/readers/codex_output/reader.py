@@ -21,7 +21,7 @@ from agent_debrief.pipeline.readers.codex.rollout_format import Usage
 from agent_debrief.pipeline.readers.edits import Change
 from agent_debrief.pipeline.readers.jsonl import Lines
 from agent_debrief.pipeline.readers.recorder import Recorder, name_or
-from agent_debrief.pipeline.readers.runtime import Contents, Runtime
+from agent_debrief.pipeline.readers.runtime import CUT_RUN, Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source
 from agent_debrief.pipeline.readers.tool_calls import Result, ToolCalls, Toolset, exited, refused
 from agent_debrief.pipeline.schema import Reading, Transcript
@@ -81,6 +81,8 @@ def read(source: Source, settings: Settings) -> Contents:
             events.append((line, event))
     unknown: Counter[str] = Counter()
     readings = [_Thread(key, settings, unknown).read(events) for key, events in threads.items() if events]
+    if not all(events and events[-1][1].type in ("turn.completed", "turn.failed") for events in threads.values()):
+        lines.problems.append((None, CUT_RUN))
     return Contents(readings, unknown, lines.problems, lines.size_bytes)
 
 

@@ -4,10 +4,11 @@ import re
 from zlib import crc32
 
 from agent_debrief.core.settings import Settings
+from agent_debrief.pipeline import ids
 from agent_debrief.pipeline.readers.api_errors import kind_of_api_error
 from agent_debrief.pipeline.readers.copilot_cli import tools
 from agent_debrief.pipeline.readers.copilot_cli.event_format import Data, Outcome
-from agent_debrief.pipeline.readers.recorder import Recorder, is_unique_id
+from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.readers.tokens import Tokens
 from agent_debrief.pipeline.readers.tool_calls import Result, Started, ToolCalls, refused
 from agent_debrief.pipeline.schema import Refuser, Request
@@ -117,11 +118,10 @@ class Agent:
         self.recorder.event(event_id, "clearing", line, at)
 
     def _start(self, call_id: str, tool: str, arguments: object, event_id: str, line: int, at: int | None) -> None:
-        is_unique = is_unique_id(call_id)
-        if call_id in self._call_ids and is_unique:
+        if call_id in self._call_ids and ids.is_random(call_id):
             return
         self._call_ids.add(call_id)
-        origin = 0 if is_unique else crc32(event_id.encode())
+        origin = crc32(event_id.encode())
         self._pending[call_id] = self._calls.start(call_id or event_id, tool, arguments, line, at, self.model, origin)
 
     def _result_of(self, started: Started, data: Data) -> Result:

@@ -3,6 +3,7 @@
 import errno
 import os
 import sqlite3
+import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -86,18 +87,44 @@ def descendants(path: str, session_id: str) -> list[str]:
 @contextmanager
 def _connected(path: str) -> Iterator[sqlite3.Connection]:
     """Opens the database without writing to it or creating a file beside it. Any failure is an OSError."""
-    has_log, has_index = (os.path.exists(path + suffix) for suffix in ("-wal", "-shm"))
+    path = os.path.realpath(path)  # The log lies beside the file itself, and not beside a link to it.
+    has_index = os.path.exists(f"{path}-shm")
+    has_log = os.path.exists(f"{path}-wal") and (has_index or _holds_a_commit(f"{path}-wal"))
     # While OpenCode runs, its newest rows are in the log, which `immutable` would ignore. Without a log, an ordinary
     # reader would leave one behind. A log that was copied without its index gets one in memory.
     options = "mode=ro" if has_log else "immutable=1"
     if is_copy := has_log and not has_index:
         options += f"&vfs={'win32' if os.name == 'nt' else 'unix'}-none"
     try:
-        with closing(
-            sqlite3.connect(sqlite_address(Path(path).absolute(), options), timeout=2, uri=True)
-        ) as connection:
+        with closing(sqlite3.connect(sqlite_address(Path(path), options), timeout=2, uri=True)) as connection:
             if is_copy:
                 connection.execute("PRAGMA locking_mode = EXCLUSIVE")
             yield connection
     except sqlite3.Error as error:
         raise OSError(errno.EIO, f"SQLite says: {error}") from error
+
+
+def _holds_a_commit(log: str) -> bool:
+    """Returns whether SQLite would find a transaction in a log. If not, it would delete the log on closing."""
+    with open(log, "rb") as file:
+        header = file.read(32)
+        if len(header) < 32 or header[:3] != b"\x37\x7f\x06":
+            return False
+        order, page_size = "<>"[header[3] & 1], min(int.from_bytes(header[8:12]), 2**16) // 8 * 8
+        sums = _checksum(header[:24], order, (0, 0))
+        while len(frame := file.read(24 + page_size)) == 24 + page_size and frame[8:16] == header[16:24]:
+            sums = _checksum(frame[:8] + frame[24:], order, sums)
+            if sums != struct.unpack(">II", frame[16:24]):
+                break
+            if any(frame[4:8]):  # Only the last frame of a transaction gives the database's size.
+                return True
+    return False
+
+
+def _checksum(content: bytes, order: str, sums: tuple[int, int]) -> tuple[int, int]:
+    """Continues the running checksum that SQLite's file format defines for a log."""
+    first, second = sums
+    for one, other in struct.iter_unpack(f"{order}II", content):
+        first = (first + one + second) % 2**32
+        second = (second + other + first) % 2**32
+    return first, second

@@ -20,7 +20,7 @@ from agent_debrief.pipeline.readers.opencode.session_format import (
     State,
     Usage,
 )
-from agent_debrief.pipeline.readers.recorder import Recorder, is_unique_id, name_or
+from agent_debrief.pipeline.readers.recorder import Recorder, name_or
 from agent_debrief.pipeline.readers.tokens import Tokens
 from agent_debrief.pipeline.readers.tool_calls import Result, Started, ToolCalls
 from agent_debrief.pipeline.schema import Reading, Transcript
@@ -83,8 +83,7 @@ class Session:
             request.reported_usd = message.cost or None  # Zero means that the runtime had no price.
         calls = {part.callID or f"{message_id}/{index}": part for index, part in enumerate(parts) if part.state}
         for call_id, part in calls.items():
-            origin = 0 if is_unique_id(call_id) else crc32(message_id.encode())
-            self._add_call(call_id, origin, part, line, at, message.modelID)
+            self._add_call(call_id, crc32(message_id.encode()), part, line, at, message.modelID)
         recorder.saw_message(ended_at)
         recorder.timesheet.add("model", ended_at)
         if message.error:

@@ -7,8 +7,8 @@ import click
 
 from agent_debrief.cli import options
 from agent_debrief.cli.output import tell
-from agent_debrief.cli.watchdog import exit_past_limits
 from agent_debrief.queries import parquet_export, sandbox
+from agent_debrief.queries.watchdog import exit_past_limits
 from agent_debrief.reports import data_formats, words
 from agent_debrief.workspace import Workspace
 
@@ -63,7 +63,8 @@ def sql(workspace: Workspace, query: str, form: str, as_json: bool, timeout: flo
         tell(f"The store at {workspace.store.path} is empty; `debrief ingest` fills it.")
     with workspace.open() as database:
         text = sys.stdin.read() if query == "-" else query
-        answer = sandbox.run(database, text, timeout, memory, exit_past_limits(timeout, memory))
+        watchdog = exit_past_limits(timeout, memory, lambda reason: click.echo(f"Error: {reason}", err=True))
+        answer = sandbox.run(database, text, timeout, memory, watchdog)
         if form == "parquet":
             parquet_export.write(database.connection.sql(answer), sys.stdout.buffer)
             return

@@ -19,6 +19,7 @@ from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.queries.scope import EVERYTHING, Scope
 
 if TYPE_CHECKING:
+    from agent_debrief.pipeline.store.command_rules import KeptNames
     from agent_debrief.queries.database import Database
 
 Place = str | os.PathLike[str]
@@ -117,12 +118,11 @@ class Workspace(NamedTuple):
             return f"{error} This shows it as it is, without the newest work."
         return None
 
-    def redact_reports(self) -> None:
-        """Redacts the commands in the store's earlier reports by the current rules."""
-        if self.store.reports_path.is_dir():
-            from agent_debrief.workspace.redacting import redact_reports
+    def redact_reports(self, kept: "KeptNames") -> None:
+        """Takes out of the store's earlier reports the names that the store no longer keeps."""
+        from agent_debrief.workspace.redacting import redact_reports
 
-            redact_reports(self)
+        redact_reports(self, kept)
 
     def say_waiting(self) -> None:
         self.listener.tell(f"Waiting for another writer to finish with {self.store.path}.")

@@ -9,10 +9,10 @@ import pyarrow as pa
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.batches import matching_rows
+from agent_debrief.pipeline.digests import digest
 from agent_debrief.pipeline.ingest.discovery import named_roots, refuse_writing_under
 from agent_debrief.pipeline.schema import WORK_TABLES
 from agent_debrief.pipeline.store import bundles
-from agent_debrief.pipeline.store.digests import digest
 from agent_debrief.pipeline.store.forgetting import without_forgotten
 from agent_debrief.pipeline.store.layout import Manifest
 from agent_debrief.pipeline.store.parts import stored_tables

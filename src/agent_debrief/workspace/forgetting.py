@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from time import monotonic
 
 from agent_debrief.core.errors import DebriefError
+from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.reviews.ledger import Ledger
+from agent_debrief.pipeline.store import damaged_files
 from agent_debrief.pipeline.store import forgetting as stored
 from agent_debrief.pipeline.store.transaction import transaction
 from agent_debrief.queries import answers, maintenance
@@ -43,16 +45,18 @@ def forget(workspace: Workspace, session_ids: Sequence[str], *, delete_reviews: 
             Ledger(store).forget_sessions(session_ids, delete_reviews=delete_reviews)
             if reviews:
                 progress.reviews = f"{'deleted' if delete_reviews else 'unlinked'} {counted(reviews, 'review')}"
-            forgotten = reported.Forgotten(session_ids, maintenance.projects_of_no_other_session(database))
+            projects = maintenance.projects_of_no_other_session(database)
+            forgotten = reported.Forgotten(session_ids, projects, Anonymizer(change.manifest.salt))
             rows = dated_report.session_rows(database)
             reported.forget_sessions(store.reports_path, forgotten, rows, progress.after_report)
+            deleted = damaged_files.delete_tables(store) + damaged_files.delete_mentions(store, ids)
     except DebriefError as error:
         raise DebriefError(f"{error} {progress.so_far()}") from error
     except KeyboardInterrupt:
         tell(progress.so_far())
         raise
-    if store.damaged_path.exists():
-        tell(f"The files that a repair moved to {store.damaged_path} may hold these sessions too; delete them.")
+    if deleted:
+        tell(f"Deleted {counted(deleted, 'damaged file')} in {store.damaged_path} that may have held these sessions.")
 
 
 class _Progress:

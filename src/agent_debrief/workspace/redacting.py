@@ -1,33 +1,35 @@
-"""Holds the store's earlier reports to the rules for stored commands."""
+"""Takes out of the store's earlier reports the names that the store no longer keeps."""
 
+from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.causes.table import SIGNS
 from agent_debrief.pipeline.shell.redaction import redact
+from agent_debrief.pipeline.store.command_rules import KeptNames
 from agent_debrief.reports.dated import archive, dated_report, redacting
 from agent_debrief.workspace import Workspace
 
 _QUIET_REPORTS = 20  # With more, this takes long enough to say why.
-# The names that come from neither a command's arguments nor its output: those of tools, programs and hooks.
-_OWN_NAMES = """
-SELECT tool FROM stored.calls
-UNION SELECT target FROM stored.calls WHERE category = 'shell' AND target IS NOT NULL
-UNION SELECT subject FROM stored.events WHERE kind = 'hook_failure' AND subject IS NOT NULL
-"""
 
 
-def redact_reports(workspace: Workspace) -> None:
-    keeps_commands = workspace.settings.keep_commands
-    if (reports := len(archive.days_under(workspace.store.reports_path))) > _QUIET_REPORTS:
+def redact_reports(workspace: Workspace, kept: KeptNames) -> None:
+    keeps_commands, store = workspace.settings.keep_commands, workspace.store
+    if (reports := len(archive.days_under(store.reports_path))) > _QUIET_REPORTS:
         workspace.listener.tell(f"Redacting the commands in {reports:,} earlier reports, which is needed only once.")
     with workspace.under([]).open() as database:
-        editors = database.column("SELECT DISTINCT tool FROM stored.calls WHERE category = 'edit'", str)
-        names = {*database.column(_OWN_NAMES, str), *(sign.subject for sign in SIGNS if sign.subject)}
         database.restrict([])
         like = dated_report.session_rows(database)
+    words = {word.strip("'\"") for word in kept.words} | kept.programs
 
     def shown(tool: str, signature: str) -> str:
-        if tool in editors or signature == tool:  # An edit's signature is a path.
+        if tool in kept.editors or signature == tool:  # An edit's signature is a path.
             return signature
-        return redact(signature) if keeps_commands else tool
+        return redact(signature, words.__contains__) if keeps_commands else tool
 
-    for day in redacting.redact_all(workspace.store.reports_path, shown, None if keeps_commands else names, like):
+    subjects = kept.programs | {sign.subject for sign in SIGNS if sign.subject}
+    rules = redacting.Redaction(
+        shown,
+        subjects | kept.subjects if keeps_commands else subjects,
+        Anonymizer(store.manifest().salt),
+        spares_current=keeps_commands,
+    )
+    for day in redacting.redact_all(store.reports_path, rules, like):
         workspace.listener.tell(f"The report in {day} is damaged or newer, so its commands were left as they are.")

@@ -9,6 +9,7 @@ from agent_debrief.pipeline.readers.sources import file_at
 from agent_debrief.pipeline.reviews import salvage
 from agent_debrief.pipeline.schema import WORK_TABLES
 from agent_debrief.pipeline.store import repair as stored
+from agent_debrief.pipeline.store.damaged_files import RECORD
 from agent_debrief.pipeline.store.locking import write_lock
 from agent_debrief.reports.data_formats import to_json
 from agent_debrief.reports.repair import Repair
@@ -34,7 +35,7 @@ def repair(workspace: Workspace) -> Repair:
             result.files_read = workspace.under(roots).ingest().files_read
         result.losses = stored.losses(store, damage)
         private_files.make_folder(aside)
-        private_files.replace(record := aside / "repair.json", to_json(result))
+        private_files.replace(record := aside / RECORD, to_json(result))
         if any(loss.table in WORK_TABLES for loss in result.losses):
             stored.note_loss(store, record)
     return result

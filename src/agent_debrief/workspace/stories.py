@@ -29,4 +29,5 @@ def story_of(workspace: Workspace, target: str, spot: Spot | None = None) -> Sto
 
 def told(rows: StoryRows, settings: Settings, spot: Spot | None = None) -> Story:
     """Returns the story of these rows, with their transcripts' text unless the settings forbid that."""
-    return tell(rows, read_texts(rows.paths, settings) if settings.show_text else None, spot)
+    texts = read_texts(rows.paths, settings, rows.analysis.session_id) if settings.show_text else None
+    return tell(rows, texts, spot)
