@@ -128,7 +128,7 @@ class Call(Struct, gc=False):
     commits: Column[int | None, "the commits that it made, if any", _WITH_STATUS] = None
     other_subjects: Column[PrintedName | None, "any further names of that cause, joined by spaces", _WITH_STATUS] = None
     other_signs: Column[Public | None, "the row of the table of causes for each of those", _WITH_STATUS] = None
-    lacks_lines: Column[bool | None, "true for a command that wrote text whose lines are unknown", _WITH_STATUS] = None
+    lacks_lines: Column[bool | None, "true if it changed lines whose number is not recorded", _WITH_STATUS] = None
 
 
 class Request(Struct, gc=False):

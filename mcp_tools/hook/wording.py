@@ -16,6 +16,7 @@ class Episode(Struct, frozen=True):
     call_ids: list[str]
     is_current: bool
     is_one_test: bool | None
+    is_steady: bool | None
 
 
 _REREAD = "Read the file again, and copy a few lines exactly as they stand now. If that fails too, ask the user."
@@ -37,7 +38,8 @@ def warning_of(episode: Episode, calls: list[Call]) -> str:
     named = f" ({episode.subject})" if episode.subject else ""
     if episode.kind == "failed_fixes":
         tests = "the same test is" if episode.is_one_test else "the tests are"
-        seen, advice = f"{tests} still red after {count} rounds of edits{named}", _RETHINK
+        red = "still red" if episode.is_steady else "red again"
+        seen, advice = f"{tests} {red} after {count} rounds of edits{named}", _RETHINK
     elif episode.kind == "failed_edits":
         seen, advice = f"{count} edits in a row failed to apply to {episode.subject or 'one file'}", _REREAD
     else:

@@ -15,6 +15,7 @@ class Change(NamedTuple):
     added: int = 0
     removed: int = 0
     created: bool = False
+    lacks_lines: bool = False  # The file was replaced or deleted, and nothing shows what it held.
 
 
 def count_lines(text: str) -> int:

@@ -21,6 +21,6 @@ def requested_changes(patch: str) -> list[Change]:
     """Returns the changes in the patch's own text, which does not show how long a deleted file was."""
     parts = _FILE.split(patch)[1:]
     return [
-        Change(path, *count_marked(body.split("\n")), created=verb == "Add")
+        Change(path, *count_marked(body.split("\n")), created=verb == "Add", lacks_lines=verb == "Delete")
         for verb, path, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
     ]

@@ -195,6 +195,7 @@ class Recorder:
     def record_changes(self, call: Call, changes: Iterable[Change]) -> None:
         kinds, call.lines_added, call.lines_removed, call.scratch_lines = set(), 0, 0, 0
         paths = self._changed_paths[id(call)] = []
+        call.lacks_lines = None
         for change in changes:
             kind = kind_of(change.path, self.cwd)
             kinds.add("new_test" if kind == "test" and change.created else kind)
@@ -205,6 +206,7 @@ class Recorder:
             else:
                 call.lines_added += change.added
                 call.lines_removed += change.removed
+                call.lacks_lines = call.lacks_lines or change.lacks_lines or None
         call.changed = ",".join(sorted(kinds)) or None
         call.edits_instructions = any(map(is_instructions, paths)) or None
 

@@ -13,7 +13,8 @@ WITH episodes AS (
     GROUP BY transcript_id, action, burst, attempt - failures_so_far
     HAVING bool_or(ends_stuck_run)
     UNION ALL BY NAME
-    SELECT transcript_id, 'failed_fixes' AS kind, program AS subject, rounds AS count, call_ids, true AS is_current, is_one_test
+    SELECT transcript_id, 'failed_fixes' AS kind, program AS subject, rounds AS count, call_ids, true AS is_current,
+        is_one_test, is_steady
     FROM steps.failed_fixes
     UNION ALL BY NAME
     SELECT transcript_id, 'failed_edits' AS kind, file AS subject, len(call_ids) AS count, call_ids, true AS is_current

@@ -5,8 +5,9 @@
 --   last_line      the last such run
 --   started_at     the time of the first
 --   program        what ran the tests most often
---   rounds         the most rounds of edits after which one test was still red
+--   rounds         the most rounds of edits after which one test was red again
 --   is_one_test    false where no test's name could be read, and the suite stands in for it
+--   is_steady      whether that test was seen red in each of those rounds. If not, it may have passed in between
 --   call_ids       those runs
 -- Uses: steps.scoped_transcripts, steps.test_events
 WITH runs AS (
@@ -53,6 +54,7 @@ stubborn AS (
     SELECT
         *,
         max(round) OVER tries - min(round) OVER tries AS rounds,
+        count(DISTINCT round) OVER tries > rounds AS is_steady,
         max(gains_so_far) OVER tries - min(gains_so_far) OVER tries AS gains
     FROM (SELECT *, unnest(tests) AS test FROM failures)
     WINDOW tries AS (PARTITION BY transcript_id, streak, test)
@@ -73,6 +75,7 @@ SELECT
     mode(target ORDER BY target) AS program,
     max(rounds) AS rounds,
     is_one_test,
+    arg_max(is_steady, (rounds, is_steady)) AS is_steady,
     list(DISTINCT call_id) AS call_ids
 FROM stubborn
 GROUP BY session_id, transcript_id, streak, is_one_test

@@ -4,8 +4,10 @@
 WITH warnings AS (
     SELECT
         session_id, transcript_id, line_number, last_line, started_at, call_ids, 'failed_fixes' AS kind, program AS subject,
-        printf('%s still red after %d rounds of edits{}', if(is_one_test, 'The same test was', 'The tests were'), rounds)
-            AS wording,
+        printf(
+            '%s %s after %d rounds of edits{}',
+            if(is_one_test, 'The same test was', 'The tests were'), if(is_steady, 'still red', 'red again'), rounds
+        ) AS wording,
         coalesce(' (' || program || ')', '') AS named,
         '' AS unnamed
     FROM steps.failed_fixes

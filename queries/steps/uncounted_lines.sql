@@ -1,4 +1,4 @@
--- Whose changed lines are known to be incomplete? One row per agent that edited by commands, or whose file has no lines.
+-- Whose changed lines are known to be incomplete? One row per agent with a call or a file that does not record them.
 --   session_id     the session
 --   transcript_id  the agent
 -- Uses: steps.own_calls, steps.scoped_transcripts

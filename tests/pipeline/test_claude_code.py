@@ -339,3 +339,9 @@ def test_an_mcp_tool_that_only_looks_makes_no_loop(transcript, query):
     for tool in ("mcp__browser__take_snapshot", "mcp__browser__click") * 3:
         transcript.result(transcript.call(tool, page=1), "No such page.", error=True)
     assert query("SELECT tool FROM loops", transcript) == [("mcp__browser__click",)]
+
+
+@pytest.mark.parametrize(("said", "lacks_lines"), [("The file a.py has been updated.", True), ("File created", None)])
+def test_a_file_that_is_replaced_without_a_patch_has_incomplete_lines(transcript, said, lacks_lines):
+    transcript.result(transcript.call("Write", file_path="/work/shop/a.py", content="a"), said)
+    assert reading_of(transcript).calls[0].lacks_lines == lacks_lines

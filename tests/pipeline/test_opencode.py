@@ -169,3 +169,10 @@ def test_a_copied_log_is_left_as_it_is(tmp_path, spoil, sessions):
     before = {file.name: file.read_bytes() for file in copy.iterdir()}
     assert agent_debrief.ingest(copy).new_transcripts == sessions
     assert {file.name: file.read_bytes() for file in copy.iterdir()} == before
+
+
+def test_an_overwritten_or_deleted_file_has_incomplete_lines(session):
+    session.create("new.py", "a")
+    session.call("write", {"filePath": "/work/shop/a.py", "content": "a"}, metadata={"exists": True})
+    session.call("apply_patch", {"patchText": "*** Begin Patch\n*** Delete File: b.py\n*** End Patch"})
+    assert [call.lacks_lines for call in read(session).calls] == [None, True, True]

@@ -57,6 +57,12 @@ def test_progress_is_no_failed_fix(agent, analyze, runs):
     assert warnings(analyze(agent)) == []
 
 
+def test_a_test_that_may_have_passed_in_between_is_red_again_and_not_still_red(agent, analyze):
+    rounds(agent, "test_a", "test_b", "test_b", "test_a")
+    [message] = [finding.message for finding in analyze(agent).findings if finding.kind == "failed_fixes"]
+    assert message == "The same test was red again after 3 rounds of edits (pytest)"
+
+
 def test_reruns_without_edits_and_runs_that_never_started_are_no_rounds(agent, analyze):
     for _ in range(5):
         red(agent, "test_a")

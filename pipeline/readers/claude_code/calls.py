@@ -284,7 +284,7 @@ def _change(call: Call, given: Input, block: Block, record: Record) -> Change:
         return Change(path)
     if call.tool == "Write":
         created = details.type == "create" or not text_of(block.content).startswith("The file ")
-        return Change(path, count_lines(given.content or text_of(details.content)), 0, created)
+        return Change(path, count_lines(given.content or text_of(details.content)), 0, created, not created)
     if call.tool == "NotebookEdit":
         return Change(path, 0 if given.edit_mode == "delete" else count_lines(given.new_source or ""))
     pairs = [(edit.old_string, edit.new_string) for edit in given.edits or ()]

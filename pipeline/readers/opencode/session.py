@@ -135,5 +135,5 @@ class Session:
             for each in ([details.filediff] if details.filediff else details.files)
         ]
         if not changes and details.exists:
-            changes = [change._replace(created=False) for change in started.requested_changes()]
+            changes = [change._replace(created=False, lacks_lines=True) for change in started.requested_changes()]
         return result._replace(changes=changes)
