@@ -13,7 +13,7 @@ the user's data folder. The settings file applies as it does to the command.
 
 from agent_debrief.core.errors import DebriefError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Analysis",
     "Comparison",
