@@ -28,7 +28,7 @@ from agent_debrief.queries.scope import Scope
 from agent_debrief.reports import rate_words, session_words
 from agent_debrief.reports.fixes import find_fixes
 from agent_debrief.reports.words import COST_CAVEAT
-from agent_debrief.workspace import Workspace, analysis
+from agent_debrief.workspace import Workspace, analysis, missing_work
 from agent_debrief.workspace.evidence import evidence_of
 
 _SPENDING_LISTS = ("largest_misses", "largest_results", "slowest_commands")
@@ -140,7 +140,7 @@ class SessionTools:
         return LoopList(loops, found.session_id, budget.left_out, _note(budget, note))
 
     def _refreshed(self, given: Filters) -> tuple[Workspace, str | None]:
-        """Returns the workspace of the sessions that are asked for, and a note if its store is not up to date."""
+        """Returns the workspace of the sessions that are asked for, and a note if its store lacks some of them."""
         workspace = self._workspace if given.root is None else self._workspace.under(named_roots([given.root]))
         if given.root is not None and not workspace.scope.roots[0].is_dir():
             raise DebriefError(f"Not a directory: {os.path.expanduser(given.root)}")
@@ -148,7 +148,8 @@ class SessionTools:
         scope = Scope.parse(workspace.scope.roots, workspace.settings, **filters)
         with self._ingesting:
             why_stale = workspace.catch_up()
-        return workspace._replace(scope=scope), why_stale
+        with workspace.open() as database:
+            return workspace._replace(scope=scope), _joined(why_stale, missing_work(database))
 
     def _analyze(self, given: OneSession, caller: Caller) -> tuple[Analysis, str | None]:
         settings = self._workspace.settings.overridden(loop_threshold=given.threshold)

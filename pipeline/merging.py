@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 
 from agent_debrief.pipeline.columns import Field, Merge, With
-from agent_debrief.pipeline.forms import drop_running_calls, fuller
+from agent_debrief.pipeline.forms import drop_running_calls, fuller, keep_fuller_counts
 from agent_debrief.pipeline.line_order import align_lines, last_line, move_down, rows_by_key
 from agent_debrief.pipeline.readers.sources import series_pattern
 from agent_debrief.pipeline.row_keys import unify_keys
@@ -69,6 +69,7 @@ def _merge(first: Reading, second: Reading) -> Reading:
     # The larger reading is not always the later one: a file that it was read from may be gone.
     is_second_later = (second.transcript.ended_at or 0) > (first.transcript.ended_at or 0)
     _drop_outdated_guesses(*((first, second) if is_second_later else (second, first)))
+    keep_fuller_counts(first, second)
     unify_keys(first, second)
     _align_numbers(first, second)
     _merge_row(first.transcript, second.transcript, _leaders_first("transcripts"))

@@ -93,6 +93,10 @@ def latest_first(dated: Iterable[Spend]) -> list[Spend]:
     return sorted(dated, key=lambda row: row.key or "", reverse=True)
 
 
+def unread_sources(database: Database) -> int:
+    return database.column("SELECT count(DISTINCT path) FROM ingest_problems WHERE is_unread", int)[0]
+
+
 def ingest_problems(database: Database) -> list[IngestProblem]:
     return database.fetch("FROM ingest_problems", IngestProblem)
 

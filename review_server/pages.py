@@ -66,7 +66,7 @@ class Pages:
         def page(request: Request) -> Response:
             self._admit(request)
             with self._browser.snapshot() as snapshot:
-                own, notices = values(request, snapshot), [snapshot.why_stale] if snapshot.why_stale else []
+                own, notices = values(request, snapshot), [*filter(None, [snapshot.why_stale, snapshot.missing_work])]
             if (scope := self._workspace.scope).is_narrowed:
                 notices.append(f"Filtered when the server started: {report_words.scope(Coverage.of(scope))}.")
             return self._render(template, **own, notices=notices, is_filtered=scope.is_narrowed)

@@ -63,6 +63,7 @@ def home(tmp_path, monkeypatch):
                 "GEMINI",
                 "OPENCODE",
                 "COPILOT",
+                "PI_",
                 "DEBRIEF",
                 "XDG_",
                 "FORCE_COLOR",

@@ -13,6 +13,8 @@ from agent_debrief.demo.gemini_cli import GeminiBuilder
 from agent_debrief.demo.opencode import OpenCodeBuilder
 from agent_debrief.pipeline.ingest.discovery import discover
 from agent_debrief.pipeline.readers.registry import read_files
+from tests.builders.opencode_2 import OpenCode2Builder
+from tests.builders.pi import PiBuilder
 
 # Each with its builder, its default folder under the home folder, and its options.
 _BUILDERS = {
@@ -22,14 +24,16 @@ _BUILDERS = {
     "gemini-cli": (GeminiBuilder, ".gemini/tmp", {}),
     "opencode": (OpenCodeBuilder, ".local/share/opencode/exports", {"form": "export"}),
     "copilot-cli": (CopilotBuilder, ".copilot/session-state", {}),
+    "pi": (PiBuilder, ".pi/agent/sessions", {}),
     "atif": (AtifBuilder, ".claude/projects/jobs", {}),  # It has no folder of its own.
     "gemini-document": (GeminiBuilder, ".gemini/tmp", {"as_document": True}),
     "opencode-tree": (OpenCodeBuilder, ".local/share/opencode", {"form": "tree"}),
     "opencode-database": (OpenCodeBuilder, ".local/share/opencode", {}),
+    "opencode-2": (OpenCode2Builder, ".local/share/opencode", {}),
     "copilot-totals": (CopilotBuilder, ".copilot/session-state", {"has_usage_records": False}),
 }
 ALL_FORMATS = list(_BUILDERS)
-FORMATS = ALL_FORMATS[:7]  # The rest differ from one of these only in how they are kept.
+FORMATS = ALL_FORMATS[:8]  # The rest differ from one of these only in how they are kept.
 DOCUMENTS = ["gemini-document", "opencode", "atif"]
 NATIVE = FORMATS[:-1]  # A trajectory tells of no refusal, fork or API error.
 

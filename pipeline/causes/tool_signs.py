@@ -32,7 +32,7 @@ TOOL_SIGNS = (
             r"(?:Error: )?String to replace not found": "String to replace not found in file.",
             r"(?:Error: )?Found \d+ matches of the string": "Found 3 matches of the string to replace",
             r"(?:Error: )?No changes to make": "No changes to make: old_string and new_string are exactly the same.",
-            r"(?:apply_patch[\w ]*: )?Failed to find (?:expected lines|context .{0,300}) in <file>": (
+            r"(?:(?:apply_)?patch[\w ]*: )?Failed to find (?:expected lines|context .{0,300}) in <file>": (
                 "apply_patch verification failed: Failed to find expected lines in /my app/«cart.py»:"
             ),
             r"[\w ]{1,40}: Error: Failed to find (?:expected lines|context .{0,300}) in <file>": (
@@ -42,6 +42,9 @@ TOOL_SIGNS = (
             r"(?:Error: )?oldString (?:was )?not found": "oldString not found in content",
             r"(?:Error: )?Could not find oldString": "Could not find oldString in the file.",
             r"Could not find an exact match for": "Could not find an exact match for 'old_string' in '/app/a.py'.",
+            r"Could not find (?:the exact text|edits\[\d+\]) in ": "Could not find edits[1] in a.py. It must match.",
+            r"Found \d+ occurrences of (?:the text|edits)": "Found 2 occurrences of the text in a.py.",
+            r"No changes made to ": "No changes made to a.py.",
             r"No match found$": "No match found",
             r"Found multiple matches for oldString": "Found multiple matches for oldString. Provide more context.",
             r"Multiple matches found$": "Multiple matches found",
@@ -126,12 +129,13 @@ TOOL_SIGNS = (
             r"(?:Error: )?InputValidationError": "InputValidationError: The required parameter `path` is missing",
             r"failed to parse function arguments": "failed to parse function arguments: missing field `cmd`",
             r"The \S+ tool was called with invalid arguments": "The bash tool was called with invalid arguments: x",
+            r"Validation failed for tool": 'Validation failed for tool "edit":',
             r"params must (?:have|be) ": "params must have required property 'file_path'",
             r".*MCP error -32602": "MCP error -32602: Invalid params",
             r".*Invalid arguments for tool": "Error: Invalid arguments for tool search",
             r"(?:Error: )?Input validation error": "Input validation error: 'id' is a required property",
             r".*validation errors? for \w+Arguments": "Error executing tool: 1 validation error for findArguments",
-            r"apply_patch.{0,30}: invalid (?:patch|hunk)": "apply_patch verification failed: invalid hunk at line 3",
+            r"(?:apply_)?patch.{0,30}: invalid (?:patch|hunk)": "patch verification failed: invalid hunk at line 3",
         },
         about="tool",
     ),
@@ -162,7 +166,7 @@ TOOL_SIGNS = (
         {
             r"(?:Error: )?(?:File|Path|Directory) does not exist(?:: <path>)?": "Path does not exist: /app/«lib». No",
             r"(?:Error: )?File not found: <path>": "File not found: /app/«cart.py»",
-            r"apply_patch.{0,30}: Failed to read (?:file to \w+ )?<path>": (
+            r"(?:apply_)?patch.{0,30}: Failed to read (?:file to \w+ )?<path>": (
                 "apply_patch verification failed: Failed to read file to update /app/«cart.py»: No such file"
             ),
         },

@@ -46,7 +46,8 @@ def discover(roots: Sequence[Path]) -> list[Source]:
     A root may also be the address of one source in a file, such as a session of a database.
     """
     finder = Finder(_locators())
-    found = list(_sources(roots, finder))
+    # Several files may lead to one source, as to a database that they share.
+    found = list({source.address: source for source in _sources(roots, finder)}.values())
     for root in map(str, roots):
         if (holder := file_at(root)) not in (None, root):
             found += (source for source in _sources([Path(str(holder))], finder) if source.address == root)
@@ -54,9 +55,10 @@ def discover(roots: Sequence[Path]) -> list[Source]:
 
 
 def _sources(roots: Sequence[Path], finder: Finder) -> Iterator[Source]:
-    named = set(map(str, roots))
+    named, own_folders = set(map(str, roots)), tuple(os.path.join(root, "") for root in runtime_roots())
     for file in _files(roots, finder):
         try:
+            file = file._replace(is_in_own_folder=file.path.startswith(own_folders))
             yield from finder.sources_in(file, is_named=file.path in named)
         except Exception as error:  # One file must not stop a nightly run.
             yield Source(file.path, error=failure_reason(error))

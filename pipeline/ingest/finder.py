@@ -8,6 +8,7 @@ from agent_debrief.pipeline.readers.sources import SNIFFED_BYTES, Locator, Sourc
 
 # Files that are transcripts only now and then. Logins, and the notes beside subagents' files, are not even opened.
 _MAYBE = r"(?!.*(?:\.meta|auth|creds|credentials)\.json$).*\.(?:(?:nd)?json(?:\.gz|\.zst)?|zip)"
+_DATABASE = r".*\.(?:db|sqlite3?)"
 _TRANSCRIPT_IN_ARCHIVE = re.compile(r"\.jsonl|(?:^|/)(?:trajectory|session-|ses_)[^/]*\.json|opencode[^/]*\.db$")
 _NOT_PLAIN = rb"\A(?:\x1f\x8b|\x28\xb5|\xff\xfe|\xfe\xff)"  # Only a reader can look into compressed text or UTF-16.
 
@@ -16,7 +17,7 @@ class Finder:
     """All runtimes' ways of finding their sources, as one."""
 
     def __init__(self, locators: Sequence[Locator]) -> None:
-        self.names = re.compile("|".join({_MAYBE, *(each.file_names for each in locators)}), re.DOTALL)
+        self.names = re.compile("|".join({_MAYBE, _DATABASE, *(each.file_names for each in locators)}), re.DOTALL)
         self._plain = re.compile("|".join({each.file_names for each in locators if not each.sources_in}), re.DOTALL)
         self._finders = [(re.compile(each.file_names), each.sources_in) for each in locators if each.sources_in]
         self._claimable = re.compile("|".join(pattern.pattern for pattern, _ in self._finders))
@@ -36,8 +37,11 @@ class Finder:
         if is_plain and not self._claimable.fullmatch(name):
             return [file]
         claims = [find for pattern, find in self._finders if pattern.fullmatch(name) or (is_named and not is_plain)]
-        if claimed := [source for find in claims for source in find(file._replace(is_guess=not is_named))]:
-            return claimed
+        guess = file._replace(is_guess=not (is_named or file.is_in_own_folder))
+        if claimed := [sources for find in claims if (sources := find(guess)) is not None]:
+            return [source for sources in claimed for source in sources]
+        if re.fullmatch(_DATABASE, name) and not is_named:
+            return _unknown_database(file.path) if file.is_in_own_folder else []
         # A file that no runtime finds anything in may still be JSON lines of another.
         if is_plain or is_named:
             return [file]
@@ -48,6 +52,15 @@ class Finder:
     def _is_marked(self, path: str) -> bool:
         with open(path, "rb", buffering=0) as file:
             return bool(self._marks.search(file.read(SNIFFED_BYTES)))
+
+
+def _unknown_database(path: str) -> list[Source]:
+    from agent_debrief.pipeline.readers import sqlite_files
+
+    if not sqlite_files.is_database(path):
+        return []
+    with sqlite_files.connected(path) as connection:
+        return sqlite_files.unknown_rows(path, connection, set())
 
 
 def _holds_transcripts(path: str) -> bool:

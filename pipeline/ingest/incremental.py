@@ -11,7 +11,7 @@ from agent_debrief.core.settings import Settings
 from agent_debrief.core.versions import READER_RULES
 from agent_debrief.pipeline.ingest.discovery import default_roots, discover, refuse_writing_under
 from agent_debrief.pipeline.ingest.series import joined
-from agent_debrief.pipeline.readers.sources import Source, file_at
+from agent_debrief.pipeline.readers.sources import KNOWN_UNREADABLE, Source, file_at
 from agent_debrief.pipeline.store.layout import Manifest, Store
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def ingest(
     from agent_debrief.pipeline.ingest.file_rows import record_files
     from agent_debrief.pipeline.ingest.workers import read_all
     from agent_debrief.pipeline.schema import PATH_TABLES
-    from agent_debrief.pipeline.store import command_rules
+    from agent_debrief.pipeline.store import command_rules, doubles
     from agent_debrief.pipeline.store.forgetting import forget_paths
     from agent_debrief.pipeline.store.transaction import transaction
     from agent_debrief.pipeline.store.upsert import Upsert
@@ -81,12 +81,13 @@ def ingest(
         for chunk in read_all(plan.to_read, settings, workers, scheduler) if plan.to_read else ():
             upsert.add(chunk.batch)
             chunks.append(chunk._replace(batch={name: chunk.batch[name] for name in ("files", *PATH_TABLES)}))
-            result.files_read += sum(bool(file.stamp) for file in chunk.sources)
+            result.files_read += sum(bool(file.stamp and not file.error) for file in chunk.sources)
             result.bytes_read += sum(file.size for file in chunk.sources)
             result.problems += len(chunk.batch["problems"])
             on_progress(result.bytes_read, total)
         upsert.finish()
         forget_paths(change, record_files(change, chunks, plan.gone, upsert))
+        doubles.take_from_parents(change, upsert.added)
         result.new_transcripts = len(upsert.added)
     return result
 
@@ -109,8 +110,9 @@ def _plan(manifest: Manifest, found: list[Source], rebuild: bool) -> _Plan:
         changed = [each for each in changed if digest(each.address, each.stamp) not in manifest.forgotten_stamps]
     elsewhere = stamps.keys() - {file.address for source in found for file in source.files}
     listed = {None, *(source.path for source in found if not source.error)} if elsewhere else set()
-    # A source without a stamp could not be read. If it is no longer among those found, neither is its problem.
-    return _Plan(changed, [address for address in elsewhere if not stamps[address] or file_at(address) in listed])
+    # If a source that could not be read is no longer among those found, neither is its problem.
+    unread = {address for address in elsewhere if not stamps[address] or stamps[address].startswith(KNOWN_UNREADABLE)}
+    return _Plan(changed, [address for address in elsewhere if address in unread or file_at(address) in listed])
 
 
 def _is_tidy(store: Store, manifest: Manifest, settings: Settings) -> bool:

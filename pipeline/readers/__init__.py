@@ -7,6 +7,7 @@ _RUNTIMES = {
     "gemini-cli": f"{__name__}.gemini_cli",
     "opencode": f"{__name__}.opencode",
     "copilot-cli": f"{__name__}.copilot_cli",
+    "pi": f"{__name__}.pi",
 }
 # The other packages read what a runtime printed, or what was converted from its transcript.
 PACKAGES = {

@@ -22,6 +22,7 @@ _MAX_FALSE_STARTS = 32
 _MAX_IGNORED_FIELDS = 8
 _ESSENTIAL_FIELDS = {"type", "message", "content", "item"}
 UNEXPECTED_SHAPE = "the record has an unexpected shape"
+UNEXPECTED_TYPE = "ignored for an unexpected type"
 DAMAGED_END = "the compressed file is cut short, or the rest of the file is damaged"
 _BUFFER_BYTES = 2**16  # A larger one is mapped afresh for each file, which costs more than it saves.
 _CODECS = {b"\x28\xb5": "zstd", b"\x1f\x8b": "gzip"}  # By a file's first two bytes.
@@ -86,7 +87,7 @@ class Lines:
                     break
                 ignored.append(place[1][1:])
             else:
-                self.problems.append((number, f"ignored for an unexpected type: {', '.join(ignored)}"))
+                self.problems.append((number, f"{UNEXPECTED_TYPE}: {', '.join(ignored)}"))
                 return decoded
         self.problems.append((number, UNEXPECTED_SHAPE))
         return None

@@ -23,7 +23,7 @@ _CONTAINERS = {
     (257, b"ustar  \0"): "a tar archive; unpack it first",
     (0, b"\xfd7zXZ\0"): "compressed with xz; unpack it first, or use gzip or zstd",
     (0, b"BZh"): "compressed with bzip2; unpack it first, or use gzip or zstd",
-    (0, b"SQLite format 3\0"): "an SQLite database; only OpenCode's is read, and only from its own file",
+    (0, b"SQLite format 3\0"): "an SQLite database; only a runtime's own is read, and only from its own file",
 }
 
 

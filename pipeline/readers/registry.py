@@ -10,7 +10,7 @@ from agent_debrief.pipeline import ids
 from agent_debrief.pipeline.digests import digest
 from agent_debrief.pipeline.readers import printed_runs
 from agent_debrief.pipeline.readers.documents import opened
-from agent_debrief.pipeline.readers.jsonl import ANY, DAMAGED_END
+from agent_debrief.pipeline.readers.jsonl import ANY, DAMAGED_END, UNEXPECTED_SHAPE, UNEXPECTED_TYPE
 from agent_debrief.pipeline.readers.recognition import reader_for
 from agent_debrief.pipeline.readers.recognition import runtime_named as runtime_named
 from agent_debrief.pipeline.readers.runtime import CUT_RUN, LOST_SEQUEL, Contents, Runtime
@@ -19,7 +19,8 @@ from agent_debrief.pipeline.schema import File, Problem, Reading, UnknownRecord
 
 _MAX_PROBLEMS = 1000
 _UNREAD = (DAMAGED_END, LOST_SEQUEL, CUT_RUN)  # After these, the rest of a transcript is missing, with its ending.
-_FOREIGN = "not a transcript of a known runtime (Claude Code, Codex, Gemini CLI, OpenCode, Copilot CLI or ATIF)"
+_FOREIGN = "not a transcript of a known runtime"
+_NO_WORK = "none of its records was understood as a request or a call, so its format may have changed"
 
 
 class SourceRows(Struct):
@@ -49,7 +50,7 @@ def read_files(source: Source, settings: Settings) -> list[SourceRows]:
 
 def read_source(source: Source, settings: Settings) -> SourceRows:
     """Returns the source's rows. Whatever goes wrong becomes a problem among them."""
-    rows, reason = SourceRows(source.address, opened=False), source.error
+    rows, reason = SourceRows(source.address, opened=bool(source.stamp)), source.error
     if reason is None:
         try:
             return _read(source, settings)
@@ -66,7 +67,8 @@ def _read(source: Source, settings: Settings) -> SourceRows:
     if runtime is None:
         # An empty file, or a first line that is not whole yet, is still being written.
         is_quiet = source.is_guess or next(opened(source).records(ANY), None) is None
-        return SourceRows(address, problems=[] if is_quiet else [Problem(address, None, _FOREIGN)])
+        problem = Problem(address, None, _FOREIGN, source.is_in_own_folder or None)
+        return SourceRows(address, problems=[] if is_quiet else [problem])
     contents = runtime.read(source, settings)
     return _rows(address, runtime, contents, [contents])
 
@@ -90,8 +92,19 @@ def _rows(address: str, runtime: Runtime, contents: Contents, series: list[Conte
     problems = [Problem(address, line, reason, reason.startswith(_UNREAD) or None) for line, reason in listed]
     if (more := len(contents.problems) - _MAX_PROBLEMS) > 0:
         problems.append(Problem(address, None, f"{more} more lines could not be read"))
+    if _has_lost_its_work(contents, series[0].readings) and not any(row.is_unread for row in problems):
+        problems.insert(0, Problem(address, None, _NO_WORK, is_unread=True))
     unknown = [UnknownRecord(address, name, version, *each) for each in contents.unknown_types.most_common(100)]
     return SourceRows(address, contents.readings, files, problems, unknown)
+
+
+def _has_lost_its_work(contents: Contents, readings: list[Reading]) -> bool:
+    """Returns whether a source gave no request or call, and has records that its reader did not understand.
+
+    A session that was opened and left gives none either, but all its records are known.
+    """
+    is_misread = any(reason.startswith((UNEXPECTED_SHAPE, UNEXPECTED_TYPE)) for _, reason in contents.problems)
+    return (is_misread or bool(contents.unknown_types)) and not any(each.requests or each.calls for each in readings)
 
 
 def _add_fingerprints(readings: list[Reading]) -> None:

@@ -13,6 +13,7 @@ from agent_debrief.pipeline.readers import PACKAGES
 
 JSON_LINES = r"(?!journal\.jsonl$).*\.jsonl(?:\.(?:zst|gz|xz|bz2))?"
 SNIFFED_BYTES = 4096
+KNOWN_UNREADABLE = "unreadable:"  # Opens the stamp of a source that cannot be read, and need not be tried again.
 
 
 class UnreadableError(Exception):
@@ -36,6 +37,7 @@ class Source(NamedTuple):
     sequels: tuple["Source", ...] = ()  # The files in which its transcript goes on, in order.
     is_guess: bool = False  # Whether it may well be another program's file, which is then no problem.
     piped: bytes | None = None  # Its content, if it came through a pipe.
+    is_in_own_folder: bool = False  # Whether it lies in a runtime's own folder, where any record may be work.
 
     @property
     def files(self) -> list["Source"]:
@@ -55,8 +57,8 @@ class Locator(NamedTuple):
 
     default_roots: Callable[[], list[Path]] = list  # A format may have no folder of its own.
     file_names: str = JSON_LINES  # A pattern for the whole name of a file that may be the runtime's.
-    # Given such a file, returns the sources in it, each with its runtime; none if the file is another program's.
-    sources_in: Callable[[Source], Iterable[Source]] | None = None
+    # Given such a file, returns the sources in it, each with its runtime; None if the file is another program's.
+    sources_in: Callable[[Source], list[Source] | None] | None = None
     # For a runtime that spreads a transcript over files: a pattern for their whole names. The group `id` is the same in
     # all, and `part` (which the first may lack) and then `time` put them in order.
     series: str | None = None

@@ -162,6 +162,11 @@ class _NamedRun:
 
     def _without_summary(self) -> Verdict:
         is_broken = self._shows("broken")
+        if lines_of("empty", ("rtk",)).search(self.text):
+            # It says so whenever it cannot read a summary. Where no test ran, pytest exits with 5, and go with 0.
+            if any(status not in (None, 0, 5) for status in self.statuses):
+                return "failed"
+            return "passed" if self.exited_0 and self.named == ("pytest",) else "unknown"
         if lines_of("empty").search(self.text) or self._shows("doubts"):
             return "failed" if is_broken else "unknown"
         if self.exited_0:

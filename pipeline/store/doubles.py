@@ -1,6 +1,10 @@
-"""Merges the work that a store of format 2 holds twice: once anonymized, and once as an ingest read it."""
+"""Puts right the work that a store of format 2 holds twice, or in the wrong transcript."""
 
-from agent_debrief.pipeline.batches import to_batch, to_readings
+from collections.abc import Set
+
+import pyarrow as pa
+
+from agent_debrief.pipeline.batches import matching_rows, to_batch, to_readings, to_rows
 from agent_debrief.pipeline.ids import is_plain_hash, plain_hash
 from agent_debrief.pipeline.merging import merge_by_id
 from agent_debrief.pipeline.schema import ID_COLUMNS, WORK_TABLES
@@ -9,6 +13,7 @@ from agent_debrief.pipeline.store.transaction import Transaction
 
 
 def merge(change: Transaction) -> None:
+    """Merges what is there once anonymized, and once as an ingest read it."""
     transcripts = change.tables["transcripts"].read(["transcript_id", "merged"]).to_pydict()
     known = set(transcripts["transcript_id"])
     real_ids = {hashed: each for each in known if (hashed := plain_hash(each)) in known}
@@ -25,3 +30,20 @@ def merge(change: Transaction) -> None:
         change.tables[name].append(table)
     if real_ids:
         change.tables["transcripts"].rewrite(lambda table: renamed("transcripts", table, real_ids))
+
+
+def take_from_parents(change: Transaction, added: Set[str]) -> None:
+    """Takes the rows of new subagents out of their parents. Reading rules 2 put some of Gemini CLI's there."""
+    if not (ids := {each for each in added if "/" in each and each.partition("/")[0] not in added}):
+        return
+    new = to_rows("transcripts", matching_rows(change.tables["transcripts"].read(), "transcript_id", ids))
+    if not (parents := {row.transcript_id: row.parent_id or "" for row in new if row.runtime == "gemini-cli"}):
+        return
+    family = {*parents, *parents.values()}
+    for name, column in {**ID_COLUMNS, "files": "path"}.items():
+        table = change.tables[name].take("transcript_id", family)
+        keys = list(zip(table["transcript_id"].to_pylist(), table[column].to_pylist(), strict=True))
+        moved = {(parents[owner], key) for owner, key in keys if owner in parents}
+        # A subagent's id ends in that of its brief, which counted as a prompt.
+        moved |= {(parent, owner.partition("/")[2]) for owner, parent in parents.items()}
+        change.tables[name].append(table.filter(pa.array([key not in moved for key in keys], pa.bool_())))

@@ -113,7 +113,7 @@ def _corpus(report: Report) -> Iterator[str]:
     yield table(["", "Top-level", "Including subagents"], report_words.corpus_rows(report))
     yield text(f"Problems: {report_words.tally(report.problems_by_kind)}.")
     yield text(f"Warnings: {report_words.tally(report.warnings_by_kind)}.")
-    yield f"Files or lines skipped: {report.ingest_problems:,}." if report.ingest_problems else ""
+    yield report_words.skipped(report)
     yield f"Spend: {report_words.spend(report)}. {words.COST_CAVEAT}{lower_bound_note(report.spend)}"
     yield "## How to read this"
     yield "\n".join(f"- {metric.name}: {metric.meaning}." for metric in METRICS.values())

@@ -55,6 +55,11 @@ def provenance(edition: Edition) -> str:
     )
 
 
+def skipped(report: Report) -> str:
+    count = report.ingest_problems
+    return f"Files or lines skipped: {count:,}, so the figures may be too low; see debrief doctor." if count else ""
+
+
 def spend(summary: Report) -> str:
     total, ratio = session_words.amounts(summary.spend)
     left_out = rate_words.without_incomplete(summary.spend.sessions_with_incomplete_lines)

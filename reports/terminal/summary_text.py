@@ -19,8 +19,7 @@ def show_report(terminal: Terminal, report: Report) -> None:
     if report.edition.synthetic:
         terminal.line(report_words.SYNTHETIC, style="yellow", indent=0)
     if report.ingest_problems:
-        skipped = f"Files or lines skipped: {report.ingest_problems:,}; see `debrief doctor`."
-        terminal.line(skipped, style="yellow", indent=0)
+        terminal.line(report_words.skipped(report), style="yellow", indent=0)
     _show_fixes(terminal, report)
     _show_change(terminal, report)
     _show_outlay(terminal, report)

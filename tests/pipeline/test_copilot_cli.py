@@ -92,7 +92,7 @@ def test_the_sessions_own_events(events):
     events.error(events.call("bash", {"command": "rm -r a"}), "Denied by preToolUse hook: no", "denied")
     reading = read(events)
     assert (reading.transcript.remote, reading.transcript.permission_mode) == ("github.com/acme/shop", "allow-all")
-    assert ([row.branch for row in reading.requests], len(reading.prompts)) == (["main", "fix"], 1)
+    assert ([row.branch for row in reading.requests], len(reading.prompts)) == (["main", "fix", "fix"], 1)
     assert [event.kind for event in reading.events] == ["hook_failure", "compaction", "clearing"]
     assert [call.refused_by for call in reading.calls] == ["hook"]
 

@@ -118,7 +118,7 @@ def test_a_document_of_any_name_is_read_however_it_was_saved(agent, tmp_path, wa
     assert ([call.status for call in rows.readings[0].calls], rows.problems) == (["ok", "ok", "failed"], [])
 
 
-@told_in(*DOCUMENTS, "copilot-cli", "copilot-totals", "gemini-cli")
+@told_in(*DOCUMENTS, "copilot-cli", "copilot-totals", "gemini-cli", "pi")
 @settings(max_examples=60)
 @given(changes=st.lists(st.tuples(st.integers(0, 10**6), st.sampled_from(STRANGE)), min_size=1, max_size=8))
 def test_no_value_in_any_field_breaks_a_reader(agent, changes):
@@ -143,6 +143,8 @@ def test_no_value_in_any_field_breaks_a_reader(agent, changes):
         ("COPILOT_HOME", "session-state"),
         ("XDG_DATA_HOME", "opencode"),
         ("OPENCODE_DB", ""),
+        ("PI_CODING_AGENT_DIR", "sessions"),
+        ("PI_CODING_AGENT_SESSION_DIR", ""),
     ],
 )
 def test_a_runtimes_own_variable_moves_its_folder(tmp_path, monkeypatch, variable, root):

@@ -95,3 +95,17 @@ def test_without_a_note_of_its_folder_the_hash_tells_it(chat, home, analyze, clu
     projects = {"/work/other": "other", **({"/work/shop": "shop"} if clue == "registry" else {})}
     (home / ".gemini/projects.json").write_text(json.dumps({"projects": projects}))
     assert read(chat, is_saved=True).transcript.project == (clue and "/work/shop")
+
+
+@pytest.mark.parametrize("was_stored_as_turns", [False, True])
+def test_an_older_subagent_lies_beside_its_parent_and_has_the_same_id(home, query, was_stored_as_turns):
+    parent = started("gemini-document", home)
+    parent.shell("pytest", "1 failed in 1s", 1)
+    helper = started("gemini-document", home, "helper", start=parent.now, model="gemini-2.5-flash")
+    for _ in range(3):
+        helper.read()
+    parent.save()
+    for kind in ["main"] * was_stored_as_turns + ["subagent"]:
+        helper.save().write_text(json.dumps(json.loads(helper.text()) | {"sessionId": parent.session_id, "kind": kind}))
+        rows = query("SELECT model, human_turns, subagents, tool_calls, output_tokens, path FROM sessions")
+    assert rows == [(parent.model, 1, 1, 4, 400, str(parent.path))]

@@ -1,3 +1,5 @@
+import copy
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -6,6 +8,7 @@ import pytest
 
 import agent_debrief
 from agent_debrief.demo.opencode import OpenCodeBuilder
+from tests.builders.opencode_2 import OpenCode2Builder, content_of
 from tests.formats import read, started
 
 CALLS = "SELECT tool_calls FROM sessions ORDER BY 1"
@@ -176,3 +179,82 @@ def test_an_overwritten_or_deleted_file_has_incomplete_lines(session):
     session.call("write", {"filePath": "/work/shop/a.py", "content": "a"}, metadata={"exists": True})
     session.call("apply_patch", {"patchText": "*** Begin Patch\n*** Delete File: b.py\n*** End Patch"})
     assert [call.lacks_lines for call in read(session).calls] == [None, True, True]
+
+
+def upgraded(session):
+    """The same session, as version 2 has copied it."""
+    copied = OpenCode2Builder(session.root)
+    copied.__dict__.update(copy.deepcopy(session.__dict__))
+    return copied
+
+
+@pytest.mark.parametrize("drops_old_tables", [False, True])
+def test_a_stored_session_goes_on_in_either_versions_tables_and_counts_once(session, query, drops_old_tables):
+    figures = "SELECT human_turns, tool_calls, output_tokens, ended_green FROM sessions"
+    session.shell("pytest", "1 failed in 1s", 1)
+    assert query(figures, session) == [(1, 1, 100, False)]
+    new = upgraded(session)
+    new.add("system")
+    new.prompt()
+    new.name = "new"
+    new.shell("pytest", "1 passed in 1s")
+    assert query(figures, new) == [(2, 2, 200, True)]
+    session.wait(hours=1)
+    session.shell("pytest", "1 failed in 1s", 1)
+    assert query(figures, session) == [(2, 3, 300, False)]
+    with closing(sqlite3.connect(session.path.parent)) as owner:
+        owner.executescript("DROP TABLE part; DROP TABLE message; DROP TABLE session" if drops_old_tables else "")
+    agent_debrief.ingest(rebuild=True)
+    assert query(figures) == [(2, 3, 300, False)]
+
+
+def test_version_2_has_compactions_with_tokens_and_tells_who_refused(home):
+    session = started("opencode-2", home)
+    session.respond(status="completed")["role"] = "compaction"
+    for error in ("Permission denied: shell", "This non-interactive run cannot ask.", "Command cancelled"):
+        session.call("shell", {"command": "make"}, "error", error=error)
+    session.call("write", {"path": "a.py", "content": "a"}, output="Wrote file successfully: a.py")
+    reading = read(session)
+    assert ([event.kind for event in reading.events], len(reading.requests)) == (["compaction"], 5)
+    assert [(call.status, call.refused_by, call.lacks_lines) for call in reading.calls] == [
+        ("refused", "rule", None),
+        ("refused", "approval", None),
+        ("interrupted", None, None),
+        ("ok", None, True),
+    ]
+
+
+def test_the_rows_of_a_messages_parts_replace_its_content(home):
+    session = started("opencode-2", home)
+    session.shell("make", exit_code=None)
+    session.save()
+    part = content_of(session.records[-1]["parts"][-1])
+    part["state"] |= {"status": "completed", "metadata": {"exit": 2}}
+    with closing(sqlite3.connect(session.path.parent)) as owner, owner:
+        row = [session.records[-1]["info"]["id"], session.session_id, json.dumps(part)]
+        owner.execute("INSERT INTO session_part VALUES (?, ?, 0, 1, ?)", row)
+    assert [call.status for call in read(session, is_saved=True).calls] == ["failed"]
+
+
+def test_each_step_of_a_message_counts_once_as_it_grows(session, query):
+    figures = "SELECT output_tokens, cost_usd FROM sessions"
+    steps = [{"type": "step-finish", "tokens": {"input": 1, "output": output}, "cost": 1} for output in (5, 70)]
+    info = session.respond(steps[0], tokens=steps[0]["tokens"], cost=1)
+    assert query(figures, session) == [(5, 1)]
+    session.records[-1]["parts"].append(steps[1])
+    info |= {"tokens": steps[1]["tokens"], "cost": 2}
+    session.wait(seconds=5)
+    assert query(figures, session) == [(75, 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "turns"),
+    [
+        ("Go on.\n<!-- OMO_INTERNAL_INITIATOR -->", 1),
+        ("<system-reminder>\nA helper has ended.\n</system-reminder>", 1),
+        ("Why does <!-- OMO_INTERNAL_INITIATOR --> show up here?", 2),
+    ],
+)
+def test_a_plugins_notice_is_no_human_turn(session, text, turns):
+    session.prompt(text)
+    assert len(read(session).prompts) == turns

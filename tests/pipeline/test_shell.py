@@ -238,6 +238,12 @@ def test_near_misses_are_not_test_runs(command):
         # Wrappers and PowerShell.
         ("rtk test pytest", RED, 0, "failed"),
         ("rtk pytest | tail", "Pytest: 4 passed", 0, "passed"),
+        ("rtk pytest -qq", "Pytest: No tests collected", 1, "failed"),
+        ("pytest -qq", "Pytest: No tests collected", 0, "passed"),
+        ("rtk pytest -k nothing", "Pytest: No tests collected", 5, "unknown"),
+        ("rtk pytest | tail", "Pytest: No tests collected", 0, "unknown"),
+        ("rtk go test ./...", "Go test: No tests found", 1, "failed"),
+        ("rtk go test ./...", "Go test: No tests found", 0, "unknown"),
         ("rtk go test ./...", "Go test: 3 passed, 1 failed in 2 packages", 0, "failed"),
         ("pwsh -Command Invoke-Pester -Path tests", "Tests Passed: 3, Failed: 1, Skipped: 0", 0, "failed"),
         ("$result = Invoke-Pester -PassThru -Output None", "", 0, "unknown"),

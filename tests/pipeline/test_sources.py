@@ -77,7 +77,7 @@ def test_a_readers_bug_costs_one_source_and_a_switch_shows_its_traceback(noteboo
 
 
 def test_a_file_that_a_runtime_looks_into_in_vain_is_still_read_as_json_lines(notebook, transcript, query):
-    sys.modules["notebook"].LOCATOR = Locator(list, r".*\.jsonl", lambda _file: [])
+    sys.modules["notebook"].LOCATOR = Locator(list, r".*\.jsonl", lambda _file: None)
     assert query(SESSIONS, transcript) == [(transcript.session_id, 0, True)]
 
 

@@ -91,7 +91,8 @@ def test_only_a_gate_stops_and_its_test_report_says_so(stuck, root, cli):
     assert 'errors="1"' in cli("analyze", root, "--fail-on", "loop", "--format", "junit", code=2).stdout
 
 
-def test_other_programs_files_do_not_stop_the_gate(stuck, root, cli):
+def test_other_programs_files_do_not_stop_the_gate(stuck, root, cli, tmp_path):
+    root = root.rename(tmp_path / "job")  # In a runtime's own folder, any record may be work.
     (root / "photos.zip").write_bytes(zipped("a", "a.png"))
     (root / "package.json").write_text('{\n  "name": "shop",')
     (root / "looks-alike.json").write_text('{\n  "step_id": 1\n}')

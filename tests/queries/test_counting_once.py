@@ -108,7 +108,7 @@ def test_a_copied_file_changes_no_total(transcript, root, query, name):
     assert query(totals) == before == [(1, 1, 1, 1, 1.0)]
 
 
-@told_in(*NATIVE[:-1])  # The others keep a subagent in its parent's file.
+@told_in(*NATIVE[:-2])  # The others have none, or keep a subagent in its parent's file.
 def test_a_subagent_keeps_its_session_when_that_file_is_missing(agent, query):
     helper = agent.subagent()
     helper.prompt()

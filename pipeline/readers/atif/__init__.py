@@ -21,11 +21,11 @@ def reward_files(trial: Path) -> list[Path]:
     return [trial / "result.json", trial / "verifier" / "reward.txt", trial / "verifier" / "reward.json"]
 
 
-def _sources_in(file: Source) -> list[Source]:
+def _sources_in(file: Source) -> list[Source] | None:
     """Returns the trajectory with a stamp that also covers its other files and its reward, which comes later."""
     folder, name = os.path.split(file.path)
     if not _NAME.fullmatch(name):
-        return []
+        return None
     others = sorted(os.path.join(folder, each) for each in os.listdir(folder) if each.startswith("trajectory."))
     rewards = reward_files(trial) if (trial := trial_of(file.path)) else []
     return [file._replace(stamp=f"{file.stamp}+{stamp_of(*others, *rewards)}")]

@@ -7,7 +7,8 @@ from agent_debrief.core.settings import Settings
 from agent_debrief.pipeline import ids
 from agent_debrief.pipeline.readers.api_errors import kind_of_api_error
 from agent_debrief.pipeline.readers.copilot_cli import tools
-from agent_debrief.pipeline.readers.copilot_cli.event_format import Data, Outcome
+from agent_debrief.pipeline.readers.copilot_cli.event_format import Data, Outcome, Usage
+from agent_debrief.pipeline.readers.copilot_cli.usage import Row, UsageRows
 from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.readers.tokens import Tokens
 from agent_debrief.pipeline.readers.tool_calls import Result, Started, ToolCalls, refused
@@ -22,15 +23,20 @@ _DENIALS: dict[str, Refuser] = {
 }
 
 
+def tokens_of(row: Row) -> Tokens:
+    return Tokens.with_cache(row.whole_input, row.output, row.cache_read, row.cache_write)
+
+
 class Agent:
     """Builds one agent's rows. Each handler takes an event's data, id, line and time."""
 
-    def __init__(self, settings: Settings, is_main: bool) -> None:
+    def __init__(self, settings: Settings, usage: UsageRows, is_main: bool) -> None:
         self.recorder = Recorder(settings)
         self.model: str | None = None
         self.has_usage_records = False
-        self.awaiting_totals: list[Request] = []  # Requests of which only the output is known so far.
-        self._is_main = is_main
+        self.run_requests: list[Request] = []  # Those of this run that have no usage record.
+        self.compacted_at_line = 0
+        self._usage, self._is_main = usage, is_main
         self._calls = ToolCalls(self.recorder, tools.TOOLSET)
         self._pending: dict[str, Started] = {}
         self._call_ids: set[str] = set()
@@ -49,6 +55,7 @@ class Agent:
             return
         self._usage_ids.add(usage_id)
         self.has_usage_records = self._has_unclaimed_usage = True
+        self._usage.claim(at, data.usage.output_tokens)
         self.recorder.request(event_id, line, at, data.usage.model or self.model, data.usage.tokens)
         self.recorder.timesheet.add("model", at)
 
@@ -56,9 +63,11 @@ class Agent:
         self.model = data.model or self.model
         self.recorder.saw_message(at)
         if not self.has_usage_records or (data.output_tokens and not self._has_unclaimed_usage):
-            request = self.recorder.request(event_id, line, at, self.model, Tokens(output=data.output_tokens or 0))
-            request.is_output_final = False
-            self.awaiting_totals.append(request)
+            row = self._usage.claim(at, data.output_tokens)
+            model, tokens = (row.model, tokens_of(row)) if row else (self.model, Tokens(output=data.output_tokens or 0))
+            request = self.recorder.request(event_id, line, at, model, tokens)
+            request.is_output_final = bool(row)  # Otherwise only the run's totals can tell its input.
+            self.run_requests.append(request)
         self._has_unclaimed_usage = False
         self.recorder.timesheet.add("model", at)
         for each in data.tool_requests or ():
@@ -111,7 +120,14 @@ class Agent:
             self.recorder.event(event_id, "hook_failure", line, at, name)
 
     def compact(self, data: Data, event_id: str, line: int, at: int | None) -> None:
+        """Takes in a compaction with its own request, which neither a usage record nor a run's totals hold."""
+        usage = data.compaction_tokens_used or Usage()
+        row = self._usage.claim(at, usage.output_tokens, is_compaction=True)
+        model, tokens = (row.model, tokens_of(row)) if row else (usage.model or self.model, usage.tokens)
+        if any(tokens) or data.success is not False:
+            self.recorder.request(event_id, line, at, model, tokens if any(tokens) else None).is_aside = True
         if data.success is not False:
+            self.compacted_at_line = line
             self.recorder.event(event_id, "compaction", line, at)
 
     def truncate(self, _data: Data, event_id: str, line: int, at: int | None) -> None:

@@ -15,6 +15,8 @@ IGNORED_TYPES = {
     *("subagent.failed", "subagent.selected", "subagent.deselected", "session.mode_changed", "session.plan_changed"),
     *("session.warning", "session.idle", "session.usage_info", "session.usage_checkpoint", "session.task_complete"),
     *("session.compaction_start", "session.workspace_file_changed", "tool.user_requested"),
+    *("skill.context_delivered_ref", "model.turn_started", "model.turn_ended", "model.model_call_started"),
+    *("model.model_call_success", "model.message", "model.messages_snapshot", "model.response"),
 }
 
 
@@ -47,8 +49,13 @@ class Usage(Struct, rename="camel", gc=False):
         return Tokens.with_cache(self.input_tokens, self.output_tokens, self.cache_read_tokens, self.cache_write_tokens)
 
 
+class RequestCount(Struct, gc=False):
+    count: Count | None = None
+
+
 class ModelMetrics(Struct, gc=False):
     usage: Usage | None = None
+    requests: RequestCount | None = None
 
 
 class ToolRequest(Struct, rename="camel", gc=False):
@@ -90,6 +97,7 @@ class Data(Context, rename="camel", gc=False):
     model: str | None = None
     output_tokens: Count | None = None
     usage: Usage | None = None
+    compaction_tokens_used: Usage | None = None
     tool_requests: list[ToolRequest] | None = None
     message: str | None = None
     error_type: str | None = None

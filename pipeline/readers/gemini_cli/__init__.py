@@ -13,9 +13,9 @@ def default_roots() -> list[Path]:
     return [Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).expanduser() / _PROJECTS]
 
 
-def _sources_in(file: Source) -> list[Source]:
+def _sources_in(file: Source) -> list[Source] | None:
     """Returns the file as a source if it lies in a `chats` folder."""
-    return [file] if os.path.basename(os.path.dirname(file.path)) == "chats" else []
+    return [file] if os.path.basename(os.path.dirname(file.path)) == "chats" else None
 
 
 def _passes_over(folder: str, names: Collection[str]) -> list[str]:

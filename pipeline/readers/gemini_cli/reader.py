@@ -25,7 +25,7 @@ from agent_debrief.pipeline.readers.gemini_cli.folders import folder_of
 from agent_debrief.pipeline.readers.jsonl import NULL, UNEXPECTED_SHAPE, Lines, decode_part
 from agent_debrief.pipeline.readers.recorder import Recorder, name_or
 from agent_debrief.pipeline.readers.runtime import Contents, Runtime
-from agent_debrief.pipeline.readers.sources import Source
+from agent_debrief.pipeline.readers.sources import SNIFFED_BYTES, Source
 from agent_debrief.pipeline.readers.tool_calls import Result, ToolCalls
 from agent_debrief.pipeline.schema import Transcript
 
@@ -47,10 +47,16 @@ def read(source: Source, settings: Settings) -> Contents:
     file = opened(source)
     header, messages = _gather(file)
     path = Path(source.path)
+    if path.suffix == ".json" and not messages and b'"messages"' not in file.head(SNIFFED_BYTES):
+        file.problems.append((None, UNEXPECTED_SHAPE))
     transcript = Transcript(header.session_id or path.name.partition(".json")[0], NAME)
     transcript.first_at = to_micros(header.start_time)
     if header.kind == "subagent" and path.parent.parent.name == "chats":  # Only its folder names its parent.
         transcript.role, transcript.parent_id = "subagent", path.parent.name
+    elif header.kind == "subagent" and path.name.startswith("session-") and messages:
+        # In older versions it lies beside its parent's chat, and has the same id.
+        transcript.role, transcript.parent_id = "subagent", transcript.transcript_id
+        transcript.transcript_id += f"/{messages[0][1].id}"
     chat = _Chat(transcript, settings)
     chat.recorder.cwd = folder_of(source.path, header.project_hash, _paths_in(header, messages))
     chat.recorder.saw_title(header.summary)

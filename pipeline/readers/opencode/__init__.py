@@ -16,14 +16,15 @@ def default_roots() -> list[Path]:
     return [folder, folder / os.path.expanduser(named)] if named and named != ":memory:" else [folder]
 
 
-def _sources_in(file: Source) -> list[Source]:
+def _sources_in(file: Source) -> list[Source] | None:
     if tree.holds(file.path):
         return [tree.source_of(file)._replace(runtime=NAME)]
     if file.path.endswith(".json"):
-        return []
+        return None
     from agent_debrief.pipeline.readers.opencode import database
 
-    return [source._replace(runtime=NAME) for source in database.sources_in(file)]
+    sources = database.sources_in(file)
+    return sources and [source._replace(runtime=NAME) for source in sources]
 
 
 def _passes_over(folder: str, names: Collection[str]) -> list[str]:

@@ -1,130 +1,130 @@
-"""OpenCode's SQLite database. It also holds logins, so only `session`, `message` and `part` are ever read."""
+"""OpenCode's SQLite database. It also holds logins, so only the tables of sessions, messages and parts are ever read.
 
-import errno
-import os
+Version 2 has tables of its own. An upgrade copies each session into them, and either version may then go on with it.
+"""
+
+import heapq
 import sqlite3
-import struct
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from typing import Any, NamedTuple
 from zlib import crc32
 
-from agent_debrief.core.sqlite_address import sqlite_address
+from agent_debrief.pipeline.readers import sqlite_files
+from agent_debrief.pipeline.readers.opencode.stored import Stored
 from agent_debrief.pipeline.readers.sources import Source
 
-_MAGIC = b"SQLite format 3\0"
-_TABLES = "SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name IN ('session', 'message', 'part')"
+_OLD_TABLES, _NEW_TABLES = {"session", "message", "part"}, {"session_v2", "session_message"}
+# The others hold no work, or repeat what those hold.
+_KNOWN_TABLES = {
+    *(*_OLD_TABLES, *_NEW_TABLES, "session_part", "session_entry", "session_input", "session_inbox", "session_share"),
+    *("session_context_epoch", "account", "account_state", "control_account", "credential", "event", "event_sequence"),
+    *("job", "kv", "permission", "project", "project_directory", "schedule", "blob", "blob_ref", "instruction_blob"),
+    *("instruction_entry", "instruction_state", "workspace", "worktree", "todo", "migration", "data_migration"),
+    "__drizzle_migrations",
+}
 # A session's own time of change stands still while a turn runs. The counts come from indexes, and only the last
 # messages can still change, so this reads little of a large database.
 _STATES = """
 SELECT
     id,
-    (SELECT count(*) FROM part WHERE session_id = session.id),
-    (SELECT count(*) FROM message WHERE session_id = session.id),
+    (SELECT count(*) FROM {messages} WHERE session_id = own.id)
+        + (SELECT count(*) FROM {parts} WHERE session_id = own.id),
     time_updated,
     (
         SELECT group_concat(
-            time_updated || ':' || (SELECT total(time_updated) FROM part WHERE message_id = recent.id)
+            time_updated || ':' || (SELECT total(time_updated) FROM {parts} WHERE message_id = recent.id)
         )
         FROM (
-            SELECT id, time_updated FROM message WHERE session_id = session.id
+            SELECT id, time_updated FROM {messages} WHERE session_id = own.id
             ORDER BY time_created DESC, id DESC LIMIT 3
         ) AS recent
     )
-FROM session
+FROM {sessions} AS own
 """
 _SESSION = """
 SELECT CAST(json_object(
     'id', id, 'parentID', parent_id, 'directory', directory, 'title', title, 'version', version,
     'time', json_object('created', time_created)
 ) AS BLOB)
-FROM session WHERE id = ?
+FROM {sessions} WHERE id = ?
 """
-_MESSAGES = "SELECT id, CAST(data AS BLOB) FROM message WHERE session_id = ? ORDER BY time_created, id"
-_PARTS = "SELECT message_id, CAST(data AS BLOB) FROM part WHERE session_id = ? ORDER BY id"
-_DESCENDANTS = """
-WITH RECURSIVE family (id) AS (
-    SELECT id FROM session WHERE parent_id = ? UNION SELECT session.id FROM session JOIN family ON parent_id = family.id
-)
-SELECT id FROM family
+_MESSAGES = """
+SELECT CAST(data AS BLOB), id, {kind}, time_created FROM {messages} WHERE session_id = ? ORDER BY {message_order}
 """
+_PARTS = "SELECT message_id, CAST(data AS BLOB) FROM {parts} WHERE session_id = ? ORDER BY {part_order}"
+_NO_PARTS = "(SELECT '' AS message_id, '' AS session_id, 0 AS ordinal, 0 AS time_updated, '' AS data WHERE 0)"
 
 
-def sources_in(file: Source) -> list[Source]:
-    """Returns a source for each session, or none if the file is no database of OpenCode's."""
-    with open(file.path, "rb") as opened:
-        if opened.read(len(_MAGIC)) != _MAGIC:
-            return []
-    with _connected(file.path) as connection:
-        if connection.execute(_TABLES).fetchone() != (3,):
-            return []
-        states = connection.execute(_STATES).fetchall()
-    bytes_per_part = file.size / max(sum(state[1] for state in states), 1)
-    return [
-        Source(file.path, int(state[1] * bytes_per_part), f"{state[1]}:{crc32(ascii(state).encode()):x}", key=state[0])
-        for state in states
+class _Generation(NamedTuple):
+    """What the queries above say for one version's tables."""
+
+    sessions: str
+    messages: str
+    parts: str
+    kind: str
+    message_order: str
+    part_order: str
+
+    def rows(self, connection: sqlite3.Connection, query: str, *values: str) -> list[Any]:
+        return connection.execute(query.format(**self._asdict()), values).fetchall()
+
+
+def sources_in(file: Source) -> list[Source] | None:
+    """Returns a source for each session, or None if the file is no database of OpenCode's."""
+    if not sqlite_files.is_database(file.path):
+        return None
+    states: defaultdict[str, list[Any]] = defaultdict(list)
+    with sqlite_files.connected(file.path) as connection:
+        if not (generations := _generations(connection)):
+            return None
+        for state in (row for generation in generations for row in generation.rows(connection, _STATES)):
+            states[state[0]].append(state)
+        unknown = sqlite_files.unknown_rows(file.path, connection, _KNOWN_TABLES)
+    rows = {key: sum(state[1] for state in each) for key, each in states.items()}
+    bytes_per_row = file.size / max(sum(rows.values()), 1)
+    return unknown + [
+        Source(file.path, int(count * bytes_per_row), f"{count}:{crc32(ascii(states[key]).encode()):x}", key=key)
+        for key, count in rows.items()
     ]
 
 
-def session_in(path: str, session_id: str) -> tuple[bytes, list[tuple[str, bytes, list[bytes]]]]:
-    """Returns a session's JSON, and for each message its id, its JSON and that of its parts."""
-    parts: defaultdict[str, list[bytes]] = defaultdict(list)
-    with _connected(path) as connection:
+def session_in(path: str, session_id: str) -> tuple[bytes, list[Stored]]:
+    """Returns a session's JSON, and its messages from both versions' tables, each once."""
+    info, messages = b"{}", list[Stored]()
+    with sqlite_files.connected(path) as connection:
         connection.execute("BEGIN")  # All from one moment.
-        [info] = connection.execute(_SESSION, [session_id]).fetchone() or [b"{}"]
-        messages = connection.execute(_MESSAGES, [session_id]).fetchall()
-        for message_id, data in connection.execute(_PARTS, [session_id]):
-            parts[message_id].append(data)
-    return info, [(message_id, data, parts[message_id]) for message_id, data in messages]
+        for generation in _generations(connection):
+            [(info,)] = generation.rows(connection, _SESSION, session_id) or [(info,)]
+            parts: defaultdict[str, list[bytes]] = defaultdict(list)
+            for message_id, data in generation.rows(connection, _PARTS, session_id):
+                parts[message_id].append(data)
+            rows = generation.rows(connection, _MESSAGES, session_id)
+            messages = _joined(messages, [Stored(data, parts[key], key, kind, at) for data, key, kind, at in rows])
+    return info, messages
 
 
 def descendants(path: str, session_id: str) -> list[str]:
-    with _connected(path) as connection:
-        return [child for (child,) in connection.execute(_DESCENDANTS, [session_id])]
+    with sqlite_files.connected(path) as connection:
+        query = "SELECT id, parent_id FROM {sessions} WHERE parent_id IS NOT NULL"
+        parents = dict(row for generation in _generations(connection) for row in generation.rows(connection, query))
+    family = [session_id]
+    for member in family:
+        family += [child for child, parent in parents.items() if parent == member and child not in family]
+    return family[1:]
 
 
-@contextmanager
-def _connected(path: str) -> Iterator[sqlite3.Connection]:
-    """Opens the database without writing to it or creating a file beside it. Any failure is an OSError."""
-    path = os.path.realpath(path)  # The log lies beside the file itself, and not beside a link to it.
-    has_index = os.path.exists(f"{path}-shm")
-    has_log = os.path.exists(f"{path}-wal") and (has_index or _holds_a_commit(f"{path}-wal"))
-    # While OpenCode runs, its newest rows are in the log, which `immutable` would ignore. Without a log, an ordinary
-    # reader would leave one behind. A log that was copied without its index gets one in memory.
-    options = "mode=ro" if has_log else "immutable=1"
-    if is_copy := has_log and not has_index:
-        options += f"&vfs={'win32' if os.name == 'nt' else 'unix'}-none"
-    try:
-        with closing(sqlite3.connect(sqlite_address(Path(path), options), timeout=2, uri=True)) as connection:
-            if is_copy:
-                connection.execute("PRAGMA locking_mode = EXCLUSIVE")
-            yield connection
-    except sqlite3.Error as error:
-        raise OSError(errno.EIO, f"SQLite says: {error}") from error
+def _generations(connection: sqlite3.Connection) -> list[_Generation]:
+    tables, found = set(sqlite_files.tables_in(connection)), []
+    if tables >= _OLD_TABLES:
+        found.append(_Generation("session", "message", "part", "NULL", "time_created, id", "id"))
+    if tables >= _NEW_TABLES:
+        parts = "session_part" if "session_part" in tables else _NO_PARTS
+        found.append(_Generation("session_v2", "session_message", parts, "type", "seq", "ordinal"))
+    return found
 
 
-def _holds_a_commit(log: str) -> bool:
-    """Returns whether SQLite would find a transaction in a log. If not, it would delete the log on closing."""
-    with open(log, "rb") as file:
-        header = file.read(32)
-        if len(header) < 32 or header[:3] != b"\x37\x7f\x06":
-            return False
-        order, page_size = "<>"[header[3] & 1], min(int.from_bytes(header[8:12]), 2**16) // 8 * 8
-        sums = _checksum(header[:24], order, (0, 0))
-        while len(frame := file.read(24 + page_size)) == 24 + page_size and frame[8:16] == header[16:24]:
-            sums = _checksum(frame[:8] + frame[24:], order, sums)
-            if sums != struct.unpack(">II", frame[16:24]):
-                break
-            if any(frame[4:8]):  # Only the last frame of a transaction gives the database's size.
-                return True
-    return False
-
-
-def _checksum(content: bytes, order: str, sums: tuple[int, int]) -> tuple[int, int]:
-    """Continues the running checksum that SQLite's file format defines for a log."""
-    first, second = sums
-    for one, other in struct.iter_unpack(f"{order}II", content):
-        first = (first + one + second) % 2**32
-        second = (second + other + first) % 2**32
-    return first, second
+def _joined(old: list[Stored], new: list[Stored]) -> list[Stored]:
+    """Returns the messages of both in order. The originals tell more than the upgrade's copies, which are left out."""
+    originals = {message.id for message in old}
+    copies = max((number for number, message in enumerate(new, 1) if message.id in originals), default=0)
+    return list(heapq.merge(old, new[copies:], key=lambda message: message.created))

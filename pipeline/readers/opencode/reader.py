@@ -1,7 +1,7 @@
 """Fetches a session's objects from the database, the tree or an export, and decodes them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,13 +10,13 @@ from msgspec import Raw
 from agent_debrief.core.settings import Settings
 from agent_debrief.pipeline.readers.documents import opened
 from agent_debrief.pipeline.readers.jsonl import Lines
-from agent_debrief.pipeline.readers.opencode import NAME, database, tools, tree
+from agent_debrief.pipeline.readers.opencode import NAME, database, tools, tree, version_2
 from agent_debrief.pipeline.readers.opencode.session import Session
-from agent_debrief.pipeline.readers.opencode.session_format import EXPORT, EXPORTED, INFO, MESSAGE, PART
+from agent_debrief.pipeline.readers.opencode.session_format import EXPORT, EXPORTED, INFO, MESSAGE, PART, Message, Part
+from agent_debrief.pipeline.readers.opencode.stored import Stored
 from agent_debrief.pipeline.readers.runtime import Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source, UnreadableError
 
-_Stored = tuple[str | None, Raw | bytes, Sequence[Raw | bytes]]  # A message's id if known, its JSON and its parts'.
 _PARENT = re.compile(rb'"parentID"\s*:\s*"(ses_\w+)"')
 _OWN_ID = re.compile(rb'"id"\s*:\s*"(ses_\w+)"')
 
@@ -49,24 +49,30 @@ def read(source: Source, settings: Settings) -> Contents:
     if info is None or not (session_id := info.id or source.key):
         raise UnreadableError("the session's own record is damaged")
     session, size_bytes = Session(session_id, info, settings), 0
-    for number, (message_id, data, parts) in enumerate(messages, 1):
-        size_bytes += len(data) + sum(map(len, parts))
-        if message := file.decode(MESSAGE, data, number):
-            decoded = [part for each in parts if (part := file.decode(PART, each, number))]
-            session.add(message_id or message.id or f"{session_id}:{number}", message, decoded, number)
+    for number, stored in enumerate(messages, 1):
+        size_bytes += len(stored.data) + sum(map(len, stored.parts))
+        if decoded := (version_2.converted if stored.kind else _decoded)(stored, file, number):
+            session.add(stored.id or decoded[0].id or f"{session_id}:{number}", *decoded, number)
     return Contents(session.readings(), session.unknown, file.problems, size_bytes)
 
 
-def _fetch(source: Source, file: Lines) -> tuple[Raw | bytes, Iterable[_Stored]]:
+def _decoded(stored: Stored, file: Lines, number: int) -> tuple[Message, list[Part]] | None:
+    message = file.decode(MESSAGE, stored.data, number)
+    return (message, [part for each in stored.parts if (part := file.decode(PART, each, number))]) if message else None
+
+
+def _fetch(source: Source, file: Lines) -> tuple[Raw | bytes, Iterable[Stored]]:
     if source.key:
         return database.session_in(source.path, source.key)
     if source.runtime:
-        return Path(source.path).read_bytes(), tree.messages_of(source.path)
+        return Path(source.path).read_bytes(), (
+            Stored(data, parts, key) for key, data, parts in tree.messages_of(source.path)
+        )
     exports = [export for _, export in file.usable(EXPORT)]
     if len(exports) != 1:
         raise UnreadableError("it does not hold exactly one export of OpenCode's; save each to a file of its own")
     messages = (file.decode(EXPORTED, each, number) for number, each in enumerate(exports[0].messages, 1))
-    return exports[0].info, ((None, each.info, each.parts) for each in messages if each)
+    return exports[0].info, (Stored(each.info, each.parts) for each in messages if each)
 
 
 RUNTIME = Runtime(

@@ -1,5 +1,6 @@
 """Follows one session's messages, wherever they were kept."""
 
+import re
 from collections import Counter
 from zlib import crc32
 
@@ -28,6 +29,8 @@ from agent_debrief.pipeline.schema import Reading, Transcript
 _READ_PARTS = {"text", "file", "tool", "compaction", "subtask"}
 _REASONING_INSIDE_OUTPUT = ("0.", "1.0.", "1.1.", "1.2.", "1.3.")
 _BY_THE_PERSON = "The following tool was executed by the user"
+# Plugins send notices as if the person had typed them. These end in a plugin's marker, or are nothing but a reminder.
+_NOTICE = re.compile(r".*<!-- ?\w*INTERNAL_INITIATOR ?-->|<system-reminder>.*</system-reminder>", re.DOTALL)
 
 
 class Session:
@@ -69,6 +72,7 @@ class Session:
     def _add_user(self, message_id: str, parts: list[Part], line: int, at: int | None) -> None:
         self._is_persons_own = any(part.synthetic and part.text == _BY_THE_PERSON for part in parts)
         typed = [part for part in parts if part.type in ("text", "subtask") and not (part.synthetic or part.ignored)]
+        typed = [part for part in typed if not _NOTICE.fullmatch((part.text or "").strip())]
         has_only_files = bool(parts) and all(part.type == "file" for part in parts)
         if self._transcript.role == "main" and (typed or has_only_files):
             self._recorder.add_prompt(message_id, line, at, "\n".join(part.text or part.prompt or "" for part in typed))
@@ -77,10 +81,14 @@ class Session:
 
     def _add_response(self, message_id: str, message: Message, parts: list[Part], line: int, at: int | None) -> None:
         recorder, ended_at = self._recorder, to_micros(message.time.completed)
-        tokens = self._tokens(message.tokens) if message.tokens else Tokens()
-        if any(tokens) or parts:  # One that is stopped during its calls keeps its zeros.
-            request = recorder.request(message_id, line, at, message.modelID, tokens if any(tokens) else None)
-            request.reported_usd = message.cost or None  # Zero means that the runtime had no price.
+        # A message of several steps has the cost of all, but the tokens of only the last.
+        steps = [(part.tokens, part.cost) for part in parts if part.type == "step-finish" and part.tokens]
+        for number, (usage, cost) in enumerate(steps if len(steps) > 1 else [(message.tokens, message.cost)], 1):
+            tokens = self._tokens(usage) if usage else Tokens()
+            if any(tokens) or parts:  # One that is stopped during its calls keeps its zeros.
+                request_id = message_id if number == 1 else f"{message_id}/{number:03}"
+                request = recorder.request(request_id, line, at, message.modelID, tokens if any(tokens) else None)
+                request.reported_usd = cost or None  # Zero means that the runtime had no price.
         calls = {part.callID or f"{message_id}/{index}": part for index, part in enumerate(parts) if part.state}
         for call_id, part in calls.items():
             self._add_call(call_id, crc32(message_id.encode()), part, line, at, message.modelID)
@@ -114,26 +122,28 @@ class Session:
         self._recorder.saw_message(ended_at or at)
         started = self._calls.start(call_id, part.tool, state.input, line, at, model, origin)
         if state.status == "error":
-            self._calls.finish(started, tools.result_of_error(state.error or ""), ended_at)
+            self._calls.finish(started, tools.result_of_error(state.error or "", state.error_type), ended_at)
         elif state.status == "completed":
             self._calls.finish(started, self._result_of(started, state), ended_at)
 
     def _result_of(self, started: Started, state: State) -> Result:
         details = decode_part(METADATA, state.metadata) or Metadata()
         result = tools.result_of_output(started.call.tool, state.output or "", details.exit)
-        if started.call.tool == "task":  # It may also go on with an agent that it started before.
-            is_new = details.sessionId is None or details.sessionId not in self._agents
-            self._agents.add(details.sessionId)
+        if started.call.tool in tools.DELEGATES:  # It may also go on with an agent that it started before.
+            agent = details.sessionId or details.sessionID
+            is_new = agent is None or agent not in self._agents
+            self._agents.add(agent)
             return result._replace(starts_agent=is_new)
         changes = [
             Change(
                 each.filePath or each.file or started.call.target or "",
                 each.additions,
                 each.deletions,
-                each.type == "add",
+                each.type == "add" or each.status == "added",
             )
             for each in ([details.filediff] if details.filediff else details.files)
         ]
-        if not changes and details.exists:
+        # Version 2 says only in words whether a file was there before.
+        if not changes and (details.exists or (details.exists is None and result.output.startswith("Wrote file"))):
             changes = [change._replace(created=False, lacks_lines=True) for change in started.requested_changes()]
         return result._replace(changes=changes)

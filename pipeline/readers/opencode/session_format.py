@@ -66,6 +66,7 @@ class FileDiff(Struct, gc=False):
     file: str | None = None
     filePath: str | None = None
     type: str | None = None
+    status: str | None = None
     additions: Count = 0
     deletions: Count = 0
 
@@ -74,6 +75,7 @@ class Metadata(Struct, gc=False):
     exit: int | None = None
     exists: bool | None = None
     sessionId: str | None = None
+    sessionID: str | None = None
     filediff: FileDiff | None = None
     files: list[FileDiff] = []
 
@@ -85,6 +87,7 @@ class State(Struct, gc=False):
     error: str | None = None
     metadata: Raw = NULL  # Any tool may put anything here.
     time: Times = field(default_factory=Times)
+    error_type: str | None = None  # Only version 2 has one.
 
 
 class Part(Struct, gc=False):
@@ -96,6 +99,8 @@ class Part(Struct, gc=False):
     tool: str = ""
     callID: str | None = None
     state: State | None = None
+    tokens: Usage | None = None  # These two are those of a step that has finished.
+    cost: Dollars | None = None
 
 
 class Exported(Struct, gc=False):

@@ -6,6 +6,7 @@ from agent_debrief.pipeline.readers.tool_calls import Result, Toolset, exited, r
 from agent_debrief.pipeline.schema import Refuser
 
 SHELLS = ("bash", "shell")
+DELEGATES = ("task", "subagent")
 _LOOKS = ("read", "glob", "grep", "list", "webfetch", "websearch", "codesearch", "todoread", "lsp")
 _QUESTIONS = ("question", "plan_enter", "plan_exit")
 TOOLSET = Toolset(
@@ -13,7 +14,7 @@ TOOLSET = Toolset(
         **dict.fromkeys(SHELLS, "shell"),
         **dict.fromkeys(["edit", "multiedit", "write", "apply_patch", "patch"], "edit"),
         **dict.fromkeys(_LOOKS, "read"),
-        **dict.fromkeys(["task", "todowrite", "skill", "batch", "invalid", *_QUESTIONS], "other"),
+        **dict.fromkeys([*DELEGATES, "todowrite", "skill", "batch", "invalid", *_QUESTIONS], "other"),
     },
     _QUESTIONS,
 )
@@ -26,11 +27,14 @@ _REFUSALS: dict[str, Refuser] = {
 _NOTE = re.compile(r"<(?:shell|bash)_metadata>((?:(?!_metadata>).)*)</(?:shell|bash)_metadata>\s*\Z", re.DOTALL)
 
 
-def result_of_error(error: str) -> Result:
+def result_of_error(error: str, error_type: str | None = None) -> Result:
     error = error.removeprefix("Error: ")
+    if error_type == "permission.rejected":
+        is_rule, is_unattended = error.startswith("Permission denied"), "non-interactive" in error[:100]
+        return refused("rule" if is_rule else "approval" if is_unattended else "person", error)
     if who := next((who for sign, who in _REFUSALS.items() if error.startswith(sign)), None):
         return refused(who, error)
-    if error.startswith(("Tool execution aborted", "Cancelled")):
+    if error_type == "aborted" or error.startswith(("Tool execution aborted", "Cancelled", "Command cancelled")):
         return Result("interrupted", error)
     return Result("failed", error, has_run=False)
 

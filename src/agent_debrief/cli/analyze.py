@@ -116,6 +116,8 @@ def analyze(
         tell(f"Skipped {words.place(problem.path, problem.line_number)}: {problem.reason}.")
     if len(result.ingest_problems) > _PROBLEMS_SHOWN:
         tell(f"Skipped {len(result.ingest_problems) - _PROBLEMS_SHOWN:,} more; --json lists them.")
+    if any(problem.is_unread for problem in result.ingest_problems):
+        tell("These figures may be too low.")
     for finding in gate.tripping(result)[:_PROBLEMS_SHOWN]:
         tell(f"{words.place(finding.path, finding.line_number)}: {finding.kind}: {finding.summary}")
     if result.gate:

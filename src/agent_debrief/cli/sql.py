@@ -61,7 +61,7 @@ def sql(workspace: Workspace, query: str, form: str, as_json: bool, timeout: flo
         raise click.UsageError("Parquet is not text, so it cannot go to a terminal: add `> FILE.parquet`.")
     if not workspace.store.exists():
         tell(f"The store at {workspace.store.path} is empty; `debrief ingest` fills it.")
-    with workspace.open() as database:
+    with workspace.open_for_figures() as database:
         text = sys.stdin.read() if query == "-" else query
         watchdog = exit_past_limits(timeout, memory, lambda reason: click.echo(f"Error: {reason}", err=True))
         answer = sandbox.run(database, text, timeout, memory, watchdog)

@@ -5,8 +5,8 @@ command imports only what it needs.
 """
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -132,3 +132,21 @@ class Workspace(NamedTuple):
         from agent_debrief.queries.database import Database
 
         return Database.of_store(self.store, self.settings, self.scope)
+
+    @contextmanager
+    def open_for_figures(self) -> Iterator["Database"]:
+        """Opens the database, and tells the listener if some of the work that it should cover is missing."""
+        with self.open() as database:
+            if warning := missing_work(database):
+                self.listener.tell(warning)
+            yield database
+
+
+def missing_work(database: "Database") -> str | None:
+    """Returns a warning if some source under the roots could not be read."""
+    from agent_debrief.queries.answers import unread_sources
+
+    if not (count := unread_sources(database)):
+        return None
+    sources = "1 transcript or database" if count == 1 else f"{count:,} transcripts or databases"
+    return f"These figures may be too low: {sources} could not be read in full. See `debrief doctor`."

@@ -11,7 +11,7 @@ from agent_debrief.queries import answers
 from agent_debrief.reports.dated import dated_report
 from agent_debrief.reports.dated.contents import Report
 from agent_debrief.reports.fixes import Fixes, find_fixes
-from agent_debrief.workspace import Workspace
+from agent_debrief.workspace import Workspace, missing_work
 
 # Each new snapshot takes seconds in a store this large, and an agent at work would cause one for every page.
 _MANY_SESSIONS, _PAUSE_SECONDS = 500, 60
@@ -22,6 +22,7 @@ class Snapshot:
     def __init__(self, workspace: Workspace, held: ExitStack) -> None:
         self.database = held.enter_context(workspace.open())
         self.why_stale: str | None = None  # Set while what is new cannot be read into the store.
+        self.missing_work = missing_work(self.database)
 
     @cached_property
     def is_large(self) -> bool:

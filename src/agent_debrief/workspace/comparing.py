@@ -39,7 +39,7 @@ def compare(
         moment = parse_moment(around, zone)
         judged, baseline = Period(moment, None), Period(None, moment)
     workspace.refresh()
-    with workspace.open() as database:
+    with workspace.open_for_figures() as database:
         facts = comparison.session_facts(database)
     if by:
         return Compared(breakdowns.by_dimension(facts, by, zone.key, COMPARED_METRICS), len(facts))

@@ -6,5 +6,5 @@ from agent_debrief.workspace import Workspace
 
 def fixes_in(workspace: Workspace, limit: int | None = None) -> Fixes:
     workspace.refresh()
-    with workspace.open() as database:
+    with workspace.open_for_figures() as database:
         return find_fixes(database, limit)

@@ -17,7 +17,7 @@ def sessions(
 ) -> list[Session]:
     """Returns the covered sessions, newest or largest first."""
     workspace.refresh()
-    with workspace.open() as database:
+    with workspace.open_for_figures() as database:
         if limit and not finding and sort == "recent":  # Only the sessions that can be shown need judging.
             database.restrict(answers.newest_session_ids(database, limit))
         return answers.sessions(database, include_subagents=include_subagents, finding=finding, sort=sort, limit=limit)
@@ -26,7 +26,7 @@ def sessions(
 def loops(workspace: Workspace, kinds: Sequence[str], limit: int | None = None) -> list[Loop] | None:
     """Returns the loops of these kinds, or None if no session is covered."""
     workspace.refresh()
-    with workspace.open() as database:
+    with workspace.open_for_figures() as database:
         return answers.loops(database, kinds, limit) if answers.newest_session_ids(database, 1) else None
 
 
@@ -38,5 +38,5 @@ def extent(workspace: Workspace) -> Extent:
 
 def cost(workspace: Workspace, by: str, sort: str | None = None, limit: int | None = None) -> CostReport:
     workspace.refresh()
-    with workspace.open() as database:
+    with workspace.open_for_figures() as database:
         return answers.cost(database, by, sort, limit)

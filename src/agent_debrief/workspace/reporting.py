@@ -20,7 +20,7 @@ def report(workspace: Workspace, folder: Path | None, *, anonymize: bool, synthe
     """Returns the day's report. If there is a folder and any session, also writes it there."""
     workspace.refresh(wait=True)
     manifest = workspace.store.manifest()
-    with _loading_renderers() as loaded, workspace.open() as database:
+    with _loading_renderers() as loaded, workspace.open_for_figures() as database:
         try:
             database.prepare(["stored.reviews"])
         except DebriefError as error:
