@@ -45,6 +45,7 @@ class Lines:
         self.problems: list[tuple[int | None, str]] = []
         self.size_bytes = 0
         self.count = 0  # Of lines, once all are read.
+        self.ends_in_a_record = False  # Whether its last line is cut, as while it is being written.
 
     @classmethod
     def of(cls, source: Source) -> Self:
@@ -150,8 +151,10 @@ class Lines:
             reason: str | None = f"the line is irregular and longer than {_MAX_REPAIRED_BYTES // 2**20} MiB"
         else:
             records, reason = _whole_records(line.decode(errors="replace"))
-        if reason and line.endswith(b"\n"):  # A last line without its end is still being written.
+        if reason and line.endswith(b"\n"):
             self.problems.append((number, reason))
+        elif reason:
+            self.ends_in_a_record = b"{" in line
         return records
 
 

@@ -292,3 +292,32 @@ def test_a_resumed_runs_lines_are_its_own_files_when_the_first_file_is_gone(root
     assert query(RED_PLACE) == [("a.jsonl", 3)]
     agent_debrief.ingest(rebuild=True)
     assert query(RED_PLACE) == [("a.jsonl", 3)]
+
+
+USAGE_LIMIT = {"type": "turn.failed", "error": {"message": "You've hit your usage limit."}}
+
+
+@pytest.mark.parametrize(
+    ("runs", "figures"),
+    [
+        ([[RED], [GREEN], [RED]], (3, 3, False)),
+        ([[RED, GREEN], [RED, RED]], (2, 4, False)),
+        ([[RED, None], [GREEN]], (2, 2, True)),
+        ([[GREEN], [RED, None]], (2, 2, False)),
+    ],
+    ids=["the same again", "the same start", "after a failed turn", "before a failed turn"],
+)
+def test_a_threads_runs_count_in_order_although_they_look_alike(root, query, runs, figures):
+    files = {}
+    for number, run in enumerate(runs, 1):
+        events = exec_events(*(pytest_item(*each) for each in run if each), input_tokens=1000 * number)
+        files[f"{9 - number}.jsonl"] = [*events[:-1], USAGE_LIMIT] if None in run else events
+        write_in_order(root, files)
+        agent_debrief.ingest()
+    assert query("SELECT human_turns, tool_calls, ended_green FROM sessions") == [figures]
+
+
+def test_a_run_that_is_cut_within_its_first_line_does_not_pass_on_the_run_before(root, cli):
+    write(path := root / "runs.jsonl", exec_events(pytest_item(*GREEN)))
+    path.write_text(path.read_text() + '{"type": "thread.sta')
+    assert "ends before its result" in cli("analyze", path, "--strict", code=2).stderr

@@ -50,7 +50,7 @@ def read(source: Source, settings: Settings) -> Contents:
     readings = [reading for run in runs.values() if run.session_id for reading in run.readings()]
     if not readings and (summed_up := next((run for run in runs.values() if run.has_result), None)):
         raise UnreadableError(_ONLY_TOTALS, summed_up.session_id)
-    if any(run.is_cut for run in runs.values()):
+    if file.ends_in_a_record or any(run.is_cut for run in runs.values()):
         file.problems.append((None, CUT_RUN))
     return Contents(readings, unknown, file.problems, file.size_bytes)
 

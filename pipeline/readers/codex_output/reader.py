@@ -81,7 +81,8 @@ def read(source: Source, settings: Settings) -> Contents:
             events.append((line, event))
     unknown: Counter[str] = Counter()
     readings = [_Thread(key, settings, unknown).read(events) for key, events in threads.items() if events]
-    if not all(events and events[-1][1].type in ("turn.completed", "turn.failed") for events in threads.values()):
+    have_ended = (events and events[-1][1].type in ("turn.completed", "turn.failed") for events in threads.values())
+    if lines.ends_in_a_record or not all(have_ended):
         lines.problems.append((None, CUT_RUN))
     return Contents(readings, unknown, lines.problems, lines.size_bytes)
 
