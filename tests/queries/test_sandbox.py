@@ -1,7 +1,10 @@
 """`sql` reads the views and nothing else."""
 
+import os
+import subprocess
+import sys
 import zoneinfo
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from importlib import resources
 
 import polars as pl
@@ -97,3 +100,19 @@ def test_a_store_may_lie_in_any_folder(transcript, tmp_path, folder):
     transcript.shell("make")
     agent_debrief.ingest(transcript.save(), store=tmp_path / folder)
     assert agent_debrief.view("tool_calls", store=tmp_path / folder)["tool"].to_list() == ["Bash"]
+
+
+def test_pythons_function_gives_an_interval_as_a_duration():
+    assert agent_debrief.sql("SELECT INTERVAL 36 HOUR, NULL::INTERVAL").row(0) == (timedelta(hours=36), None)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="It needs fork.")
+def test_a_script_ends_although_its_own_child_holds_the_querys_process_open():
+    script = """
+import multiprocessing, pathlib, sys, agent_debrief
+sys.path.append(pathlib.Path("."))
+multiprocessing.get_context("fork").Pool(1).close()
+print(agent_debrief.sql("SELECT 7").item())
+pool = multiprocessing.get_context("fork").Pool(1)
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60, check=True).stdout == b"7\n"

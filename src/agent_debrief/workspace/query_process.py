@@ -19,9 +19,8 @@ from agent_debrief.workspace import Workspace
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_idle: list[
-    tuple[int, "subprocess.Popen[bytes]"]
-] = []  # With its caller's id, since a forked caller must not share it.
+# Each with its caller's id, since a forked caller must not share it.
+_idle: list[tuple[int, "subprocess.Popen[bytes]"]] = []
 _lock = threading.Lock()
 
 
@@ -58,7 +57,7 @@ def _take_idle() -> "subprocess.Popen[bytes] | None":
 
 
 def _start() -> "subprocess.Popen[bytes]":
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     command = [sys.executable, "-P", "-m", __name__]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
 
@@ -71,7 +70,20 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 @atexit.register
 def _end_idle() -> None:
     while process := _take_idle():
-        process.communicate()  # It ends once its input does.
+        _end(process)
+
+
+def _with_durations(table: "pa.Table") -> "pa.Table":
+    """Returns the table with durations for its intervals, which Polars cannot hold. A month is 30 days."""
+    import pyarrow as pa
+
+    for place, column in enumerate(table.columns):
+        if pa.types.is_interval(column.type):
+            micros = [
+                each and (30 * each[0] + each[1]) * 86_400_000_000 + each[2] // 1000 for each in column.to_pylist()
+            ]
+            table = table.set_column(place, table.column_names[place], pa.array(micros, pa.duration("us")))
+    return table
 
 
 def _serve() -> None:
@@ -91,7 +103,7 @@ def _serve() -> None:
         try:
             with Workspace(*covered).open() as database:
                 sql = sandbox.run(database, query, seconds, megabytes, exit_past_limits(seconds, megabytes, send))
-                send(database.connection.sql(sql).to_arrow_table())
+                send(_with_durations(database.connection.sql(sql).to_arrow_table()))
         except Exception as error:  # The caller raises it.
             send(error)
 
