@@ -55,7 +55,9 @@ class Aliases:
         is_one_trial = stored.form == row.form == "atif" and len(set(map(ids.trial_name, pair))) == 1
         if stored.fingerprint is None or row.fingerprint is None:  # They only have the same extent.
             are_of_one_kind = len({(ids.is_pseudonym(each), ids.is_plain_hash(each)) for each in pair}) == 1
-            return not are_of_one_kind or (is_one_trial and row.first_at is not None)
+            return not are_of_one_kind or (
+                is_one_trial and (row.first_at is not None or self._has_moved(stored, row, batch))
+            )
         if stored.fingerprint != row.fingerprint:
             return False
         if any(map(ids.is_stand_in, pair)):

@@ -31,7 +31,7 @@ def remember(change: Transaction, transcripts: pa.Table, digests: set[int]) -> N
 def _marks(row: Transcript) -> set[int]:
     """Returns the hashes by which a transcript is known, also when it is anonymized or its folder is renamed."""
     marks = {digest(row.transcript_id), digest(plain_hash(row.transcript_id))}
-    return marks if row.fingerprint is None else {*marks, digest(row.fingerprint, row.size_bytes)}
+    return marks if row.fingerprint is None else {*marks, digest(row.fingerprint, row.size_bytes, row.reward)}
 
 
 def remove_rows(change: Transaction, digests: set[int]) -> None:

@@ -1,6 +1,7 @@
 """An id alone neither makes two things one, nor one thing two."""
 
 import json
+import re
 import shutil
 from itertools import permutations
 
@@ -12,6 +13,10 @@ from agent_debrief.demo.atif import AtifBuilder
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.codex import CodexBuilder
 from agent_debrief.pipeline.ids import plain_hash
+from agent_debrief.pipeline.schema import WORK_TABLES
+from agent_debrief.pipeline.store.aliases import renamed
+from agent_debrief.pipeline.store.layout import Store
+from agent_debrief.pipeline.store.transaction import transaction
 from tests.formats import started
 from tests.support import everything_in
 
@@ -180,3 +185,26 @@ def test_forget_reaches_an_anonymized_report_of_a_session_with_a_name(root, cli,
     cli("report", "--anonymize")
     forget(cli, "acme-payroll")
     assert json.loads(next(store.glob("reports/anonymized/*/report.json")).read_bytes())["sessions"] == 1
+
+
+def test_a_trial_that_an_older_release_stored_under_two_names_of_its_job_is_merged(root, query):
+    trial(root / "baseline", has_times=False)
+    before = query(WORK)
+    with transaction(Store(), None) as change:
+        ids = change.tables["transcripts"].read()["transcript_id"].to_pylist()
+        old_ids = {each: re.sub(r"-[0-9a-f]{8}", "-0123abcd", each, count=1) for each in ids}
+        for name in WORK_TABLES:
+            change.tables[name].append(renamed(name, change.tables[name].read(), old_ids))
+        change.manifest.command_rules = 2
+    assert query(WORK) == before
+
+
+def test_forgetting_a_trial_keeps_one_that_differs_only_in_its_reward(root, query, cli):
+    for job, reward in (("first", 0), ("second", 1)):
+        (trial(root / job, has_times=False).path.parents[1] / "result.json").write_text(
+            json.dumps({"verifier_result": {"rewards": {"reward": reward}}})
+        )
+    [(failed,)] = query("SELECT session_id FROM sessions WHERE reward = 0")
+    forget(cli, failed)
+    agent_debrief.ingest(rebuild=True)
+    assert query("SELECT reward FROM sessions") == [(1,)]
