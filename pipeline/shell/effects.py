@@ -69,12 +69,14 @@ _WRITES_OPERANDS = CommandSet(
         "tee sponge touch truncate rm mv cp ln": r".*",
     }
 )
+_RUNS_EDITOR = r"(?:.* )?(?:g?sed|perl) (?:.* )?-[0-7a-hj-z]{0,4}i\S*"
 _WRITES_FILES = CommandSet(
     {
         "rsync chmod chown rmdir patch apply_patch dd install ed": "",
         "black isort rustfmt swiftformat stylua pint": r"(?!.*--(?:check|diff|lint|test)).*",
         "unzip": r"(?!-[pl]).*",
         "sd": r"\S+ \S+ \S+",
+        "find xargs": _RUNS_EDITOR,
         "ast-grep sg": r".* (?:-U|--update-all)",
         "curl": r"(?:.* )?(?:-[a-zA-Z]*O|(?:-[a-zA-Z]*o|--output) (?!/dev/|-|NUL|\$null)\S+)",
         "prisma drizzle-kit alembic sqlc buf manage.py rails artisan": (
@@ -104,6 +106,7 @@ _EDITS_TEXT = CommandSet(
         "sed gsed perl yq": _WRITES_OPERANDS.programs["sed"],
         "patch ed sd ast-grep sg Set-Content Add-Content": "",
         "git": "apply",
+        "find xargs": _RUNS_EDITOR,
     }
 )
 _ONLY_NAMES = {"--stat", "--shortstat", "--name-only", "--name-status", "--oneline"}
@@ -116,7 +119,7 @@ _SCRIPT_WRITES = re.compile(
 )
 _SCRIPT_WRITES_TEXT = re.compile(
     r"\.write_text\(|(?:write|append)File|File\.write|inplace=True"
-    r"""|(?<!\.)open\([^\n]{1,200}?, ?(?:mode=)?['"][wa]['"]"""
+    r"""|(?<!\.)open\([^\n]{1,200}?, ?(?:mode=)?['"][wa]['"]|\.open\(['"][wa]['"]"""
 )
 _SCRIPT_RUNS = re.compile(r"subprocess|system\(|popen|child_process|spawn|pytest|unittest|node:test|mocha|jest|vitest")
 
@@ -185,18 +188,24 @@ def written_paths(steps: list[SimpleCommand], command: str) -> list[str]:
 def authored_paths(steps: list[SimpleCommand], command: str) -> list[str]:
     """Returns the files into which these steps write the agent's own text. Formatting or moving a file is not that."""
     paths: list[str] = []
-    is_own_text = False
+    is_own_text, drafts = False, set[str]()
     for step, before in zip(steps, [None, *steps], strict=False):
-        is_piped = before is not None and before.then == "|"
+        is_piped, program = before is not None and before.then == "|", "".join(step.words[:1])
         # Without an operand or a pipe, `cat` and `tee` pass on a heredoc.
         is_own_text = step in _PRINTS_OWN_TEXT or (is_own_text if is_piped else step in _PASSES_ON_INPUT)
-        if step in _EDITS_TEXT or (is_own_text and step.words[:1] in (["tee"], ["sponge"])):
-            paths += _written_by(step)
+        if step in _EDITS_TEXT:
+            paths += (UNNAMED if path.startswith("$") else path for path in _written_by(step))
         elif is_own_text:
-            paths += step.outputs
-        elif step.words and step.words[0].startswith(_INTERPRETERS) and _writes_text(command):
+            paths += _written_by(step) if program in ("tee", "sponge") else step.outputs
+        elif program in ("mv", "cp") and drafts.intersection(step.words[:-1]):
+            paths.append(step.words[-1])
+        elif program.startswith(_INTERPRETERS) and _writes_text(command):
             paths.append(UNNAMED)
-    return [path for path in paths if not path.startswith("$")]  # A variable most often names a temporary folder.
+        drafts.update(step.outputs if is_own_text or program in ("sed", "awk", "jq", "perl") else ())
+    # A variable most often names a temporary folder, unless the line shows what it holds.
+    values = {"PWD": ".", **dict(re.findall(r"(?<![\w$])(\w+)=[\"']?([\w./-]+)", command))} if paths else {}
+    paths = [re.sub(r"^\$\{?(\w+)\}?", lambda name: values.get(name[1], "$"), path) for path in paths]
+    return [path for path in paths if not path.startswith("$")]
 
 
 def _writes_text(script: str) -> bool:

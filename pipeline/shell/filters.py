@@ -16,8 +16,11 @@ _TRIMMED_LINES = 2  # Runtimes drop the blank lines at each end of an output.
 
 
 def filters_of(steps: list[SimpleCommand], index: int) -> list[SimpleCommand]:
-    """Returns the steps through which the output of the one at `index` goes."""
-    return [*piped_into(steps, index), *steps[index].group_filters]
+    """Returns the steps through which the output of the one at `index` goes, also by way of a log."""
+    own = [*piped_into(steps, index), *steps[index].group_filters]
+    logs = {log for step in (steps[index], *own) for log in step.outputs}
+    readers = (later for later in range(index + 1, len(steps)) if logs.intersection(steps[later].words[1:]))
+    return [*own, *(step for later in readers for step in (steps[later], *piped_into(steps, later)))]
 
 
 def may_hide_later_suite(steps: list[SimpleCommand], index: int, output: str) -> bool:

@@ -22,6 +22,8 @@ _MARKS = (
     rf"""(?:{_LABEL})[*_`"'\\\]]*[ \t]*(?:=>|:=|===?(?= *["'])|[:=](?![=:]))[*_]*[ \t]*"""
     r"(?:(?i:str|string) *= *|(?i:bearer|basic|token) )?",
     rf"(?<![\w-])--?[\w-]{{0,30}}?(?:{_LABEL}|pass)[ \t]+(?!-)",
+    r"(?i:pass(?:word|phrase))(?: \w+){0,3} for [^\s:]{1,100}: +",
+    rf"""(?:{_LABEL})["'], *(?=["'][^"'\n]+["'] *\))|\bsmb\w+{_IN_STEP} -U ?[^\s%]+%""",
     r"""(?i:password|passphrase|secret|token|key|pin) (?:is|was):? +(?=\S*[\d"'])""",
     r"(?i:bearer|basic|password|passphrase|token) +(?=[^\s\d]{0,200}\d)(?=[^\s,;]{6})",
     r"""(?i:identified (?:with \w+ )?by|password) +(?=')|(?i:"\w*password" +value=)""",
@@ -46,6 +48,7 @@ _WHOLE_SECRETS = (
 _NO_SECRET = re.compile(
     r"(?i)expired|invalid|missing|required|revoked|malformed|incorrect|wrong|unknown|unexpected|undefined|empty|unset"
     r"|not|no|none|null|nil|true|false|string|str|the|a|an|bad|cannot|could|failed|unable|error|ok|valid|eof|signature"
+    r"|jwt|token|connection|request|access|permission|timeout|timed|unauthori[sz]ed|forbidden|denied|network|too|must"
     r"|\W{1,3}|\"?\$\{?(?-i:[A-Z_]+)\}?\"?"
 )
 _LONG_RUN = re.compile(r"[\w+/~.=-]{20,}")

@@ -1,7 +1,6 @@
 """Reads a test run's verdict: from the runner's own words first, from an exit status only where it is the runner's."""
 
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
 from agent_debrief.pipeline.schema import Verdict
@@ -28,7 +27,7 @@ from agent_debrief.pipeline.shell.syntax import SimpleCommand
 
 _PIECEWISE = tuple(name for name, runner in RUNNERS.items() if runner.piecewise)
 _WITH_SUITES = tuple(name for name, runner in RUNNERS.items() if runner.suites)
-_SEEKS_FAILURES = re.compile(r"tee |(?:e?grep|rg)(?!.* -\w*v\b) .*(?:FAIL|fail)")
+_SEEKS_FAILURES = re.compile(r"tee |cat\b|(?:e?grep|rg)(?!.* -\w*v\b) .*(?:FAIL|fail)")
 _CHORE = re.compile(r"\b(?:lint|fmt|format|type-?check|check-types|docs|vet|clippy|build|clean|down)\b")
 _STASHES = CommandSet({"git": r"(?!.* (?:--keep-index|-k)\b)stash(?: (?:push|save|-\S*)|$)"})
 _UNSTASHES = CommandSet({"git": r"stash (?:pop|apply)"})
@@ -96,10 +95,10 @@ def _lacks_suites(text: str, steps: list[SimpleCommand]) -> bool:
     A search for failures would have kept that suite's own line.
     """
     green = tuple(name for name in _WITH_SUITES if lines_of("passed", (name,)).search(text))
-    if not green or lines_of("suites", green).search(text):
+    used = [step for index in range(len(steps)) for step in filters.filters_of(steps, index)] if green else []
+    if all(_SEEKS_FAILURES.match(" ".join(step.words)) for step in used):
         return False
-    piped = (" ".join(step.words) for before, step in pairwise(steps) if before.then == "|")
-    return not all(map(_SEEKS_FAILURES.match, piped))
+    return not lines_of("suites", green).search(text)
 
 
 def _is_stashed(steps: list[SimpleCommand]) -> bool:
@@ -187,6 +186,14 @@ class _NamedRun:
             return True
         if not self.exited_0 and (_lacks_suites(self.text, steps) or any(map(self._may_hide_gate, self.runs))):
             return True
+        # Vitest counts unhandled errors on a line of their own.
+        lacks_errors = bool(lines_of("passed", ("vitest",)).search(self.text))
+        if (
+            lacks_errors
+            and not self.exited_0
+            and any(filters.may_hide_lines(steps, each, "error") for each in self.runs)
+        ):
+            return True
         return not self.exited_0 and any(
             filters.may_hide_earlier_suite(steps, index, output, index == last)
             or ((is_piecewise or self.has_several_suites) and filters.may_hide_later_suite(steps, index, output))
@@ -204,7 +211,7 @@ class _NamedRun:
         is_early = bool(lines_of("passed", GATE_BEFORE_SUMMARY).search(text))
         is_in_view = is_early and bool(line_pattern(COVERAGE_TOTAL).search(text, 0, self.passed_at))
         return (
-            filters.may_hide_lines(steps, index, r"threshold|coverage")
+            filters.may_hide_lines(steps, index, r"threshold|coverage(?!:)")
             or (filters.may_hide_later_suite(steps, index, self.output) and not is_in_view)
             or (filters.may_hide_start(steps, index, self.output) and is_early and not is_in_view)
         )

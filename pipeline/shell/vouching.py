@@ -7,7 +7,7 @@ command where the result confirms that role.
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from agent_debrief.pipeline.shell.classify import Command
 from agent_debrief.pipeline.shell.launchers import LAUNCHERS, bare_name, git_arguments, peel
@@ -42,6 +42,9 @@ _SCRIPT_RUNNERS = {"npm", "pnpm", "yarn", "bun"}
 _ECHOED_SCRIPT = re.compile(r"(?m)^(?:> \S+@\S* .+\n>|\$) ([\w.-]+)(?= |$)")  # They print a script before they run it.
 _TAKE_A_TASK = {"mix", "rails", "artisan", "manage.py", "gradle", "gradlew", "mvn", "mvnw", "cargo", "sbt"}
 _TAKE_FILES_LATER = {"git", "go", "grep", "egrep", "rg", "sed", "awk", "jq", "rm"}  # Their other operands are text.
+_SUBSTITUTION = re.compile(r"[\d,$]*[sy]([/|#@:,]).*\1.*\1")  # Some versions of sed take it for a file.
+_ASK_FOR_PASSWORDS = {"sudo", "su", "ssh", "scp", "passwd", "login", "kinit", "mysql", "psql", "gpg", "ssh-add"}
+_TEST_FILE = re.compile(r"(?i)(?=.*[/.]).*(?:test|spec|e2e)")
 # How task runners name the task that they run, or that failed.
 _NAMES_TASK = r"""\*\*\* \[(?:\S+: )?{0}\]|^> \S+ {0}(?: |$)|^(?:task: )?\[{0}\] |(?i:recipe|script|task) ["`]{0}["`]"""
 
@@ -82,6 +85,8 @@ def programs(command: Command, output: str, exit_code: int | None) -> set[str]:
     for index, step in enumerate(steps):
         if not (words := peel(step.words)) or not _is_program(step.words, len(words), command.text, output):
             continue
+        if len(step.words) == 1 and any(_ASK_FOR_PASSWORDS.intersection(each.words) for each in steps[:index]):
+            continue  # It may be the answer to a prompt.
         if exit_code == 0 or words[0] in output or not has_fallible_step_before(steps, index):
             scripts = filter(SCRIPT.fullmatch, _operands(words)) if INTERPRETER.fullmatch(words[0]) else ()
             found.update([words[0], *list(map(bare_name, scripts))[:1]])
@@ -121,7 +126,7 @@ def named_operands(command: Command) -> Iterator[str]:
         program = step.words[0] if step.words else ""
         yield from (*step.outputs, *_tasks(step))
         if program in FILE_PROGRAMS or program in _TAKE_FILES_LATER or index in command.runners:
-            yield from (word.rpartition("=")[2] for word in step.words[1:])
+            yield from (word.rpartition("=")[2] for word in step.words[1:] if not _SUBSTITUTION.match(word))
 
 
 def hosts(words: Iterable[str]) -> Iterator[str]:
@@ -158,7 +163,10 @@ def _files(words: list[str]) -> list[str]:
 def _selectors(command: Command, index: int) -> Iterator[str]:
     words = command.steps[index].words
     if command.runners[index] in RUNNERS or words[0] in _SCRIPT_RUNNERS:
-        yield from _operands(words)
+        # A script may do anything with its arguments, while a known runner takes them for tests.
+        is_runner = command.runners[index] in RUNNERS
+        yield from (word for word in _operands(words) if is_runner or _TEST_FILE.match(word))
+        yield from _tasks(command.steps[index])
         yield from (word for before, word in pairwise(words) if _TAKES_SELECTOR.fullmatch(before))
         assigned = (word.partition("=") for word in words)
         yield from (value for flag, _, value in assigned if value and _TAKES_SELECTOR.fullmatch(flag))
@@ -166,7 +174,9 @@ def _selectors(command: Command, index: int) -> Iterator[str]:
 
 def _tasks(step: SimpleCommand) -> list[str]:
     program, operands = "".join(step.words[:1]), set(_operands(step.words))
-    tasks = tasks_of(step.words) if program in TASK_RUNNERS else step.words[1:2] if program in _TAKE_A_TASK else []
+    words = list(takewhile("--".__ne__, step.words))  # The rest is for the task, and so is what follows a recipe.
+    tasks = tasks_of(words) if program in TASK_RUNNERS else words[1:2] if program in _TAKE_A_TASK else []
+    tasks = tasks[:1] if program in ("just", "mise", "invoke", "mage") else tasks
     return [task for task in tasks if task in operands and is_name(task)]
 
 

@@ -21,6 +21,7 @@ from agent_debrief.pipeline.shell.redaction import redact
 from agent_debrief.pipeline.shell.runners import TASK_RUNNERS
 from agent_debrief.pipeline.shell.vocabulary import FILE_PROGRAMS, PROGRAMS, is_known
 
+_INSTALLERS = {"pip", "pip3", "pipx", "uv", "poetry", "npm", "pnpm", "yarn", "bun", "cargo", "go", "gem"}
 _PSEUDONYM = re.compile(r"name-[0-9a-f]{16}")
 
 
@@ -71,7 +72,10 @@ def _may_keep_subject(call: Call, files: vouching.Files) -> bool:
     name, sign = call.subject or call.printed_subject, BY_NAME.get(call.sign or "")
     if not name or is_known(name) or _PSEUDONYM.fullmatch(name) or name in (call.tool, call.target) or name in files:
         return True
-    if sign and (sign.has_fixed_shape or name == sign.subject):
+    # An installer may have been given a variable, and then repeated its value.
+    is_from_installer = call.subject is None and call.target in _INSTALLERS and call.test_outcome is None
+    is_from_installer = is_from_installer and call.cause == "missing_dependency"
+    if sign and (name == sign.subject or (sign.has_fixed_shape and not is_from_installer)):
         return True
     if call.subject is None or call.category != "shell":  # Only the error held it, or the agent gave it to a tool.
         return call.subject is not None

@@ -194,6 +194,10 @@ def test_a_place_in_a_database_opens_as_it_was_printed(cli, agent):
         "SECRET_KEY_BASE={}",
         "DB_PASSWORD_PROD={}",
         "X-Api-Key: {}",
+        "Password for admin: {}",
+        "A temporary password is generated for root@localhost: {}",
+        "define('DB_PASSWORD', '{}');",
+        "smbclient //srv/a -U admin%{}",
     ],
 )
 def test_a_password_that_a_label_or_a_flag_marks_is_hidden(text):
@@ -205,6 +209,8 @@ def test_a_password_that_a_label_or_a_flag_marks_is_hidden(text):
     "text",
     [
         "invalid token: expired",
+        "invalid token: jwt expired",
+        "Failed to refresh token: connection refused",
         "Unexpected token: }",
         "password: required",
         "--- PASS: TestCart (0.01s)",

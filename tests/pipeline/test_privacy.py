@@ -113,6 +113,8 @@ def test_secrets_are_not_stored_whether_or_not_the_command_worked(transcript, co
             "API_KEY=… go test ./cart -run 'TestA|TestB' -count=1",
         ),
         ("npm test -- --grep=Cart ui/cart.spec.ts", "", 1, None),
+        ("npm run test:e2e -- admin hunter2", "", 1, "npm run test:e2e -- …"),
+        ("task login -- hunter2", "", 0, "task login -- …"),
         # The file tools.
         ("mypy shop/cart.py shop/tax.py shop/ other.py", "", 1, "mypy shop/cart.py shop/tax.py shop/ …"),
         # The result.
@@ -158,6 +160,8 @@ def test_a_word_stays_if_something_vouches_for_it(transcript, command, output, e
         ("./deploy.sh a/hunter2", "./deploy.sh: line 3: a/hunter2: No such file or directory", None),
         ("pip install $TOKEN", "ERROR: No matching distribution found for hunter2", None),
         ("make $TOKEN", "make: *** No rule to make target 'hunter2'.  Stop.", None),
+        ("sudo apt install jq\nhunter2", "bash: line 2: hunter2: command not found", None),
+        ("sed -i '' s/x/hunter2/ a.yml", "sed: can't read s/x/hunter2/: No such file or directory", None),
         ("acmectl status", "bash: acmectl: command not found", "acmectl"),
         ("./job", "sh: 1: jq: not found", "jq"),
         ("npm run lint", "> shop@1.0.0 lint\n> acmelint .\n\nsh: acmelint: command not found", "acmelint"),

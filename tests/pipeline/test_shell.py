@@ -13,6 +13,7 @@ from agent_debrief.pipeline.shell.redaction import redact
 from agent_debrief.pipeline.shell.runners import RUNNERS
 from agent_debrief.pipeline.shell.suites import runners_in
 from agent_debrief.pipeline.shell.verdicts import verdict
+from tests.formats import read
 
 GREEN, RED = "13 passed in 0.04s", "1 failed, 13 passed in 0.04s"
 JEST = "Test Suites: 2 passed, 2 total\nTests: 4 passed, 4 total"
@@ -382,6 +383,10 @@ VITEST = " Test Files  4 passed (4)\n      Tests  4 passed (4)"
         ("./ci | tail -1", "Tests: 9 passed, 9 total", "unknown"),
         ("npx jest | grep -E 'Tests:|FAIL'", "Tests: 9 passed, 9 total", "passed"),
         ("npx jest | tail -5", JEST, "passed"),
+        ("npx jest > out.log 2>&1; tail -1 out.log", "Tests: 9 passed, 9 total", "unknown"),
+        ("pytest --cov=shop > out.log; cat out.log | tail -1", GREEN, "unknown"),
+        ("npx vitest run | grep Test", VITEST, "unknown"),
+        ("npx vitest run | grep -E 'Test|Errors'", VITEST, "passed"),
         ("set -o pipefail; npx jest | grep Tests:", "Tests: 9 passed, 9 total", "passed"),
         ("npm test | head -20", f"Coverage enabled with v8\n{VITEST}\n{TABLE}", "unknown"),
         ("npx vitest run --coverage | tail -17", f"{VITEST}\n{TABLE}", "passed"),
@@ -413,3 +418,23 @@ def test_a_green_line_is_not_believed_if_a_filter_may_have_dropped_the_red_one(c
 )
 def test_a_run_that_could_not_start_is_failed_also_behind_a_pipe(command, output):
     assert judge(command, output) == "failed"
+
+
+@pytest.mark.parametrize(
+    ("command", "lacks_lines"),
+    [
+        ("sed -i s/a/b/ cart.py", True),
+        ("find src -name '*.py' -exec sed -i s/a/b/ {} +", True),
+        ('for f in src/*.py; do sed -i s/a/b/ "$f"; done', True),
+        ('cat > "$PWD/src/a.py" <<EOF\nx\nEOF', True),
+        ("F=src/a.py; echo x > $F", True),
+        ("sed s/a/b/ a.py > /tmp/a && mv /tmp/a a.py", True),
+        ("python -c \"Path('a.py').open('w').write('x')\"", True),
+        ("D=$(mktemp -d); echo x > $D/a.py", None),
+        ("echo x > /tmp/a.py", None),
+        ("mv a.py b.py && ruff format . && pytest > out.log", None),
+    ],
+)
+def test_a_command_that_writes_the_agents_own_text_leaves_its_lines_incomplete(transcript, command, lacks_lines):
+    transcript.shell(command)
+    assert read(transcript).calls[0].lacks_lines == lacks_lines

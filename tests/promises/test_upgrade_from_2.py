@@ -8,10 +8,11 @@ import pyarrow.parquet as pq
 import pytest
 
 import agent_debrief
-from agent_debrief.pipeline.batches import to_batch, to_readings
-from agent_debrief.pipeline.schema import WORK_TABLES
+from agent_debrief.pipeline.batches import to_batch, to_readings, to_table
+from agent_debrief.pipeline.schema import WORK_TABLES, Call
 from agent_debrief.pipeline.store.bundles import _read_bundle
 from agent_debrief.pipeline.store.layout import Store
+from agent_debrief.pipeline.store.old_rows import corrected
 from agent_debrief.pipeline.store.transaction import transaction
 from tests.promises import stories_2
 
@@ -135,3 +136,10 @@ def test_a_new_report_follows_on_from_one_of_format_2(old_store, cli):
     (old_store / "reports" / "2026-12-31").rename(old_store / "reports" / "2026-04-01")
     movement = cli.json("report")["movement"]
     assert (movement["since"], movement["sessions"]["added"], movement["sessions"]["removed"]) == ("2026-04-01", 0, 0)
+
+
+@pytest.mark.parametrize(("program", "kept"), [("pip", None), ("python", "tigerlily")])
+def test_a_name_that_only_an_installer_printed_is_dropped_from_old_rows(program, kept):
+    call = Call("1", 0, "Bash", "shell", 1, None, 1, None, "failed", target=program, cause="missing_dependency")
+    call.sign, call.printed_subject = "no_python_module", "tigerlily"
+    assert corrected("calls", to_table("calls", [call], ["old"]), {"old"})["printed_subject"].to_pylist() == [kept]
