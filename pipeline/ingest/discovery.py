@@ -55,10 +55,9 @@ def discover(roots: Sequence[Path]) -> list[Source]:
 
 
 def _sources(roots: Sequence[Path], finder: Finder) -> Iterator[Source]:
-    named, own_folders = set(map(str, roots)), tuple(os.path.join(root, "") for root in runtime_roots())
+    named = set(map(str, roots))
     for file in _files(roots, finder):
         try:
-            file = file._replace(is_in_own_folder=file.path.startswith(own_folders))
             yield from finder.sources_in(file, is_named=file.path in named)
         except Exception as error:  # One file must not stop a nightly run.
             yield Source(file.path, error=failure_reason(error))
@@ -69,7 +68,7 @@ def _locators() -> list[Locator]:
 
 
 def _files(roots: Sequence[Path], finder: Finder) -> Iterator[Source]:
-    names = finder.names
+    names, own_folders = finder.names, tuple(os.path.join(root, "") for root in runtime_roots())
 
     def is_wanted(entry: os.DirEntry[str]) -> bool:
         return bool(names.fullmatch(entry.name)) or (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir())
@@ -95,7 +94,8 @@ def _files(roots: Sequence[Path], finder: Finder) -> Iterator[Source]:
             elif _printable(path) != path:
                 yield Source(_printable(path), error="its name is not valid Unicode")
             else:
-                yield Source(path, info.st_size, f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}:{info.st_ino}")
+                stamp = f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}:{info.st_ino}"
+                yield Source(path, info.st_size, stamp, is_in_own_folder=path.startswith(own_folders))
         except OSError as error:
             yield Source(_printable(path), error=failure_reason(error))
 
