@@ -5,14 +5,14 @@ import json
 import pytest
 
 from agent_debrief.core.settings import Settings
-from agent_debrief.demo.atif import AtifBuilder
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.codex import CodexBuilder
-from agent_debrief.demo.copilot_cli import CopilotBuilder
-from agent_debrief.demo.gemini_cli import GeminiBuilder
-from agent_debrief.demo.opencode import OpenCodeBuilder
 from agent_debrief.pipeline.ingest.discovery import discover
 from agent_debrief.pipeline.readers.registry import read_files
+from tests.builders.atif import AtifBuilder
+from tests.builders.copilot_cli import CopilotBuilder
+from tests.builders.gemini_cli import GeminiBuilder
+from tests.builders.opencode import OpenCodeBuilder
 from tests.builders.opencode_2 import OpenCode2Builder
 from tests.builders.pi import PiBuilder
 

@@ -2,7 +2,7 @@
 
 import json
 
-from agent_debrief.demo.opencode import OpenCodeBuilder
+from tests.builders.opencode import OpenCodeBuilder
 
 TABLES = """
 CREATE TABLE IF NOT EXISTS session_v2 (

@@ -3,8 +3,8 @@ import json
 import pytest
 
 import agent_debrief
-from agent_debrief.demo.atif import AtifBuilder
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
+from tests.builders.atif import AtifBuilder
 from tests.formats import read, started
 from tests.support import get_stuck
 

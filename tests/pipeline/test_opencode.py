@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 import agent_debrief
-from agent_debrief.demo.opencode import OpenCodeBuilder
+from tests.builders.opencode import OpenCodeBuilder
 from tests.builders.opencode_2 import OpenCode2Builder, content_of
 from tests.formats import read, started
 

@@ -5,12 +5,12 @@ Each holds something that this release got wrong, and that an upgrade has to put
 
 from datetime import timedelta
 
-from agent_debrief.demo.atif import AtifBuilder
 from agent_debrief.demo.builder import START
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from agent_debrief.demo.copilot_cli import CopilotBuilder
-from agent_debrief.demo.gemini_cli import GeminiBuilder
-from agent_debrief.demo.opencode import OpenCodeBuilder
+from tests.builders.atif import AtifBuilder
+from tests.builders.copilot_cli import CopilotBuilder
+from tests.builders.gemini_cli import GeminiBuilder
+from tests.builders.opencode import OpenCodeBuilder
 
 SECRETS = ["hunter2", "horse/battery", "Tiger4821a", "Tiger4821b"]
 
