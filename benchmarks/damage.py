@@ -65,7 +65,7 @@ class Trials:
         store, chance = self._whole.store, random.Random(seed)
         files = [store.parts_path / part.file for part in store.manifest().parts]
         kinds = {kind: [file for file in files if _kind(file) == kind] for kind in map(_kind, files)}
-        kinds |= {file.name: [file] for file in (store.manifest_path, store.spare_path, store.ledger_path)}
+        kinds |= {file.name: [file] for file in (store.manifest_path, store.recovery_copy_path, store.ledger_path)}
         for _ in range(count):
             file, damage = chance.choice(kinds[chance.choice(sorted(kinds))]), chance.choice(DAMAGES)
             yield _kind(file), damage, *self.one(file, damage, chance.random())

@@ -50,7 +50,7 @@ class Own(NamedTuple):
 
 
 def own_session(workspace: Workspace, caller: Caller) -> Own:
-    """Returns the caller's transcript, with a sentence on how it was found. Raises if that cannot be told."""
+    """Returns the caller's transcript, with a sentence on how it was found. Raises if that is not known."""
     if caller.session_id:
         path = _transcript_of(workspace, caller.session_id)
         return Own(path, f"Your session is {caller.session_id}, according to your client.")

@@ -1,7 +1,7 @@
 """The prompts that a person can pick in a client. Their docstrings are what the person reads."""
 
-_MEND = """\
-Mend this repository's instructions for coding agents, from what went wrong in earlier sessions.
+_IMPROVE = """\
+Improve this repository's instructions for coding agents, from what went wrong in earlier sessions.
 
 1. Call Debrief's `list_fixes` tool with no arguments. If it has no fixes, say so and stop.
 2. Read the instructions that exist: CLAUDE.md, AGENTS.md, and the files that they point to.
@@ -17,5 +17,5 @@ A few sessions later, `debrief fixes` shows whether each failure has stopped."""
 
 
 def mend_instructions() -> str:
-    """Have the agent mend CLAUDE.md or AGENTS.md, from the failures that keep recurring in this repository."""
-    return _MEND
+    """Have the agent improve CLAUDE.md or AGENTS.md, from the failures that keep recurring in this repository."""
+    return _IMPROVE

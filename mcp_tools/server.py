@@ -53,7 +53,7 @@ def serve(workspace: Workspace) -> None:
             reviewing.review_summary: _READS,
         }
         server = _Server(tools)
-        server.prompt(title="Mend the instructions")(mend_instructions)
+        server.prompt(title="Improve the instructions")(mend_instructions)
         server.run()
     daemon.await_handover(workspace.store)
 

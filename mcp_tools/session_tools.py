@@ -96,7 +96,7 @@ class SessionTools:
             if is_own:
                 nothing = f"No covered session worked in {repository}. Name a `repository`, or pass `all_repositories`."
         elif not found.fixes:
-            nothing = "No failure that one change could mend recurs in three sessions or more."
+            nothing = "No failure that one change could resolve recurs in three sessions or more."
         return FixList(repository, found.sessions, fixes, mended, budget.left_out, _note(budget, note, nothing))
 
     def compare_periods(self, given: AroundAChange) -> PeriodComparison:

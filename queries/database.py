@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 # These are large, and cheap to work out. In a large store, doing so on each use halves time and memory.
-_UNKEPT = {
+_NOT_MATERIALIZED = {
     *("steps.own_calls", "steps.own_requests", "steps.spend_and_lines", "steps.spend_by_kind", "steps.test_events"),
     *("tool_calls", "requests"),
 }
@@ -60,7 +60,7 @@ class Database:
         if config.get("threads") != 1:
             self._connections.append(self._held.enter_context(self.connection.cursor()))
         self._scans: dict[str, str] = {}  # The stored tables that are read from their files on each use.
-        self._views = _UNKEPT  # All other views and steps are computed once, into tables.
+        self._views = _NOT_MATERIALIZED  # All other views and steps are computed once, into tables.
         self._ready: set[str] = set()
         self.connection.execute("CREATE SCHEMA stored; CREATE SCHEMA steps")
         window = parse_duration(settings.loop_window) // timedelta(microseconds=1) if settings.loop_window else None

@@ -31,7 +31,7 @@ class LastWeek(Struct, frozen=True):
     cost_is_lower_bound: bool
 
 
-class Brief(Struct, frozen=True):
+class SessionSummary(Struct, frozen=True):
     """One session in a list."""
 
     session_id: str
@@ -44,7 +44,7 @@ class Brief(Struct, frozen=True):
     warning_kinds: list[str]
 
 
-class Outlay(Struct, frozen=True):
+class SpendBreakdown(Struct, frozen=True):
     """Where the money and the time went."""
 
     active_seconds: float | None  # The sum of the next three.
@@ -53,14 +53,14 @@ class Outlay(Struct, frozen=True):
     person_seconds: float | None
     cache_miss_usd: float | None
     by: dict[str, list[Amount]]  # By kind, model, project and repository; the most expensive first.
-    flagged_sessions: list[Brief]  # All that have a problem or a warning, the newest first.
-    expensive_sessions: list[Brief]
+    flagged_sessions: list[SessionSummary]  # All that have a problem or a warning, the newest first.
+    expensive_sessions: list[SessionSummary]
     last_week: LastWeek | None  # Null in a report of format 2.
 
 
-def added_up(session_rows: "pl.DataFrame", zone: str) -> tuple[Totals, Outlay]:
+def added_up(session_rows: "pl.DataFrame", zone: str) -> tuple[Totals, SpendBreakdown]:
     with engine.connect(zone, threads=1) as connection:
         connection.register("session_rows", session_rows.to_arrow())
         [totals] = engine.records(engine.run(connection, catalog.question("report_totals")), Totals)
-        [outlay] = engine.records(engine.run(connection, catalog.question("report_outlay")), Outlay)
+        [outlay] = engine.records(engine.run(connection, catalog.question("report_spend")), SpendBreakdown)
     return totals, outlay

@@ -83,7 +83,7 @@ def story_rows(database: Database, session_id: str) -> StoryRows | None:
         return None
     [analysis] = answers.analyses(database, sessions)
     calls = {call.key: call for call in database.ask("timeline", CallRow, chosen=[session_id])}
-    found = database.ask("finding_calls", _FindingCalls, told=session_id) if analysis.findings else []
+    found = database.ask("finding_calls", _FindingCalls, story_id=session_id) if analysis.findings else []
     shown = {(each.kind, each.message, each.occurred_at): [calls[key] for key in each.calls] for each in found}
     paths = database.column(
         "SELECT DISTINCT path FROM stored.files SEMI JOIN (FROM steps.scoped_transcripts WHERE session_id = ?)"
@@ -94,8 +94,8 @@ def story_rows(database: Database, session_id: str) -> StoryRows | None:
     return StoryRows(
         analysis,
         list(calls.values()),
-        database.ask("story_requests", RequestRow, told=session_id),
-        database.ask("turns", TurnRow, told=session_id),
+        database.ask("story_requests", RequestRow, story_id=session_id),
+        database.ask("turns", TurnRow, story_id=session_id),
         [shown.get((each.kind, each.message, each.occurred_at), []) for each in analysis.findings],
         paths,
     )

@@ -77,7 +77,7 @@ def _blocks(result: Analyses, zone: str) -> Iterator[str]:
     shown = ordered[:_SESSIONS_DETAILED]
     yield table(["Session", "Problems", "Failed, of finished calls", "Tests", "Cost"], map(_row, shown))
     if more := len(ordered) - len(shown):
-        yield f"{words.counted(more, 'more session')}, none with graver findings than these, in the JSON format."
+        yield f"{words.counted(more, 'more session')}, none more severe than these, in the JSON format."
     for analysis in shown:
         yield from _details(analysis, projects[analysis.session.project], zone)
     if result.ingest_problems:

@@ -69,15 +69,15 @@ def _telling(call: CallRow, lines: list[str], most: int) -> list[str]:
     if call.cause is None and call.test_outcome != "failed":
         return _summaries("passed", lines)[-most:] if call.test_outcome == "passed" else []
     lines = [line for line in lines if not _NO_TROUBLE.match(line)]
-    signs = [hit.line for hit in hits_in("\n".join(["", *lines]), lambda sign: sign.name == call.sign)][:2]
-    announced = [following for line, following in pairwise(lines) if line in signs and line.endswith(":")]
+    errors = [hit.line for hit in hits_in("\n".join(["", *lines]), lambda error: error.name == call.sign)][:2]
+    announced = [following for line, following in pairwise(lines) if line in errors and line.endswith(":")]
     summaries = _summaries("failed", lines) if call.test_outcome == "failed" else []
     # What a search finds looks like a compiler's message too.
     is_check = call.test_outcome == "failed" or call.cause in ("build_failed", "lint_failed")
     reasons = list(filter(_REASON.match, lines)) if is_check else []
     # A test's own message, which seldom has a telling word, tends to follow the line that names the test.
     troubles = [line for at, each in enumerate(lines) if _TROUBLE.search(each) for line in lines[at : at + 2]]
-    return [*signs, *announced, *summaries[-1:], *reasons[:2], *troubles, *reasons]
+    return [*errors, *announced, *summaries[-1:], *reasons[:2], *troubles, *reasons]
 
 
 def _summaries(verdict: str, lines: list[str]) -> list[str]:

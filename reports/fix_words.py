@@ -7,7 +7,7 @@ from agent_debrief.reports.patterns import QUALIFIERS
 WHAT_A_FIX_IS = "A fix is friction, or a pattern of spend, that recurs in three sessions of one repository."
 METHOD = (
     "Failures are costed at one request each, without longer detours. The costs of fixes overlap: do not add them up."
-    " Mended means gone for longer than chance would explain, whatever the reason."
+    " Resolved means gone for longer than chance would explain, whatever the reason."
 )
 
 
@@ -19,7 +19,7 @@ def headline(found: Fixes) -> str:
 
 def remarks(found: Fixes) -> str:
     """Returns what the lists leave out, why one may be empty, and how to read them."""
-    left_out = {"to fix": found.fixes_left_out, "mended": found.mended_left_out}
+    left_out = {"to fix": found.fixes_left_out, "resolved": found.mended_left_out}
     more = " and ".join(f"{count:,} more {name}" for name, count in left_out.items() if count)
     unknown = words.counted(found.sessions_without_causes, "session")
     sentences = [
@@ -45,7 +45,7 @@ def in_brief(fix: Fix) -> str:
     if amounts and fix.cause in QUALIFIERS:
         amounts[0] = f"{QUALIFIERS[fix.cause]} {amounts[0]}"
     when = [f"last on {words.day(fix.last_at)}"] if fix.last_at else []
-    return ", ".join([f"{fix.sessions:,} of {fix.chances:,} sessions", *amounts, *when])
+    return ", ".join([f"{fix.sessions:,} of {fix.eligible_sessions:,} sessions", *amounts, *when])
 
 
 def also_in(fix: Fix, places: dict[str | None, str]) -> str:

@@ -1,4 +1,4 @@
-"""What to change: recurring friction and patterns of spend, ranked, with evidence and advice; and what was mended."""
+"""What to change: recurring friction and patterns of spend, ranked, with evidence and advice; and what was resolved."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -56,7 +56,7 @@ class _Friction(Struct, frozen=True):
     also_in: list[Elsewhere]  # The other repositories that meet it most.
 
     @property
-    def chances(self) -> int:
+    def eligible_sessions(self) -> int:
         """The sessions that could have met it."""
         return self.sessions_meanwhile + self.later_sessions
 
@@ -99,7 +99,7 @@ class _Recurring(_Friction, frozen=True):
 def find_fixes(
     database: Database, limit: int | None = None, *, examples: int = 3, anonymizer: "Anonymizer | None" = None
 ) -> Fixes:
-    """Returns the fixes for the covered sessions, and those that were mended. `limit` caps each of the two lists."""
+    """Returns the fixes for the covered sessions, and those that were resolved. `limit` caps each of the two lists."""
     rows = database.ask("fixes", _Recurring, most_examples=examples)
     found = [(fix, row) for row in (map(anonymizer.record, rows) if anonymizer else rows) if (fix := _fix_for(row))]
     fixes = _varied([(fix, row) for fix, row in found if fix.trend != "gone"])
@@ -154,7 +154,8 @@ def _evidence(row: _Recurring) -> str:
     runtimes = f" {words.listed(row.runtimes)}" if row.is_of_some_runtimes else ""
     labels = f" labelled {words.listed(row.labels)}" if row.is_of_some_labels else ""
     if row.first_at is None or row.last_at is None:
-        return f"In {row.sessions:,} of {row.chances:,}{runtimes} sessions{labels}: {row.calls:,} times, with no dates."
+        share = f"{row.sessions:,} of {row.eligible_sessions:,}{runtimes} sessions{labels}"
+        return f"In {share}: {row.calls:,} times, with no dates."
     first, last = words.day(row.first_at), words.day(row.last_at)
     if row.trend == "gone":
         when = f"on {last}" if first == last else f"from {first} to {last}"
@@ -164,7 +165,7 @@ def _evidence(row: _Recurring) -> str:
             f"{before}, and in none of the {row.later_sessions:,} since.{edit}{_doubt(row, row.last_at - row.first_at)}"
         )
     return (
-        f"In {row.sessions:,} of {row.chances:,}{runtimes} sessions{labels} since {first}:"
+        f"In {row.sessions:,} of {row.eligible_sessions:,}{runtimes} sessions{labels} since {first}:"
         f" {row.calls:,} times, last on {last}."
     )
 

@@ -13,7 +13,7 @@ def render(found: Fixes) -> str:
 
 
 def lists(found: Fixes, heading: str, most: int | None = None) -> Iterator[str]:
-    """Yields the blocks of the fixes and of those that were mended, under headings with this mark."""
+    """Yields the blocks of the fixes and of those that were resolved, under headings with this mark."""
     places = fix_words.places(found)
     for number, fix in enumerate(found.fixes[:most], 1):
         yield f"{heading} {number}. {text_with_code(fix.title)}" + (" (new)" if fix.trend == "new" else "")
@@ -29,7 +29,7 @@ def lists(found: Fixes, heading: str, most: int | None = None) -> Iterator[str]:
         }
         yield "\n".join(f"- **{name}:** {value}" for name, value in facts.items() if value)
     if found.mended:
-        yield f"{heading} Mended"
+        yield f"{heading} Resolved"
         yield "\n".join(
             f"- {text_with_code(fix.title)} ({text(places[fix.repository])}). {text(fix.evidence)}"
             for fix in found.mended

@@ -11,5 +11,5 @@ class Repair(Struct):
     files_read: int = 0
     losses: list[Loss] = []
     reviews_kept: int | None = None  # None unless the ledger was damaged.
-    reviews_lost: int | None = None  # None also if that cannot be told.
+    reviews_lost: int | None = None  # None also if that is not known.
     has_new_pseudonyms: bool = False

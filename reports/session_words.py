@@ -85,7 +85,7 @@ def describe_cost_source(session: Session) -> str:
 
 
 def describe_stretch(finding: Finding, session: Session) -> str:
-    """Returns how long a finding's stretch took and what it cost; nothing if it is one call."""
+    """Returns how long a finding's span took and what it cost; nothing if it is one call."""
     if finding.last_line is None or finding.last_line == finding.line_number:
         return ""
     parts = [

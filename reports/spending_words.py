@@ -53,7 +53,7 @@ def context_lines(session: Session, spending: Spending) -> list[Line]:
     compactions = f"; {words.counted(session.compactions, 'compaction')}" if session.compactions else ""
     lines = [Line(f"{bars} {mean} tokens on average over {requests}, {words.compact(peak)} at the peak{compactions}")]
     if session.opening_tokens:
-        carried = f", about {words.dollars(spending.opening_usd)} to carry" if spending.opening_usd else ""
+        carried = f", about {words.dollars(spending.opening_usd)} to re-read" if spending.opening_usd else ""
         lines.append(Line(f"Opening: {words.compact(session.opening_tokens)} tokens{carried}"))
     if spending.long_requests:
         long = words.counted(spending.long_requests, "request")
@@ -74,7 +74,7 @@ def time_lines(session: Session, spending: Spending) -> list[Line]:
     lines = [Line(", ".join(known) + (approvals if spending.approval_seconds else ""))] if known else []
     if spending.slowest_commands:
         lines += [
-            Line("Slowest commands, with any wait for approval that could not be told:"),
+            Line("Slowest commands, which may include time waiting for approval:"),
             *map(_command, spending.slowest_commands),
         ]
     return lines

@@ -77,10 +77,10 @@ def _episodes(latest: list[Call], own: Reading, others: list[Reading], settings:
 def _news(path: str, own: Reading, episodes: list[Episode]) -> str | None:
     if not episodes:
         return None
-    from agent_debrief.mcp_tools.hook.told import claim_untold
+    from agent_debrief.mcp_tools.hook.sent_warnings import claim_unsent
 
     warnings = [
         warning_of(episode, [call for call in own.calls if call.call_id in episode.call_ids])
-        for episode in claim_untold(path, episodes)
+        for episode in claim_unsent(path, episodes)
     ]
     return " ".join(warnings) or None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agent_debrief.mcp_tools.hook.signs import has_timed_out
+from agent_debrief.mcp_tools.hook.prefilter import has_timed_out
 
 SHELLS = ("Bash", "PowerShell")
 EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")

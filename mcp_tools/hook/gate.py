@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from agent_debrief.mcp_tools.hook.event import EDITS, Event, EventCall
-from agent_debrief.mcp_tools.hook.signs import may_be_red, may_run_tests, only_looks
+from agent_debrief.mcp_tools.hook.prefilter import may_be_red, may_run_tests, only_looks
 from agent_debrief.mcp_tools.tail import last_lines
 
 # Codex sends no event for a patch that failed, so the hook looks for one among this many of the latest calls.

@@ -14,7 +14,7 @@ import msgspec
 from agent_debrief.core.settings import Settings
 from agent_debrief.mcp_tools.hook.event import SHELLS, Event
 from agent_debrief.mcp_tools.hook.gate import CODEX_CALL
-from agent_debrief.mcp_tools.hook.signs import has_timed_out
+from agent_debrief.mcp_tools.hook.prefilter import has_timed_out
 from agent_debrief.mcp_tools.tail import last_lines
 from agent_debrief.pipeline.readers.registry import read_source, runtime_named
 from agent_debrief.pipeline.readers.sources import Source

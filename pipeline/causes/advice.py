@@ -1,13 +1,13 @@
 """What to tell the owner of a repository about a failure that keeps recurring.
 
-A row of the table of signs holds its own advice. This file holds what is said where a row has none, and the advice
+An error pattern holds its own advice. This file holds what is said where one has none, and the advice
 for refusals and broken hooks, which have no rows.
 """
 
 from typing import NamedTuple
 
-from agent_debrief.pipeline.causes.sign import Sign
-from agent_debrief.pipeline.causes.table import SIGNS
+from agent_debrief.pipeline.causes.error_pattern import ErrorPattern
+from agent_debrief.pipeline.causes.table import ERROR_PATTERNS
 
 
 class Advice(NamedTuple):
@@ -113,12 +113,14 @@ _LINT_RULES = {
     "MD040": "In Markdown, name a language on every fenced code block; use text if there is none.",
     "SC2086": "In shell scripts, put double quotes around variables.",
 }
-_BY_NAME: dict[tuple[str, str], Sign] = {(sign.cause, sign.name): sign for sign in SIGNS}
-_BY_SUBJECT: dict[tuple[str, str], Sign] = {(sign.cause, sign.subject): sign for sign in SIGNS if sign.subject}
+_BY_NAME: dict[tuple[str, str], ErrorPattern] = {(error.cause, error.name): error for error in ERROR_PATTERNS}
+_BY_SUBJECT: dict[tuple[str, str], ErrorPattern] = {
+    (error.cause, error.subject): error for error in ERROR_PATTERNS if error.subject
+}
 
 
 def advice_for(cause: str, sign: str | None, subject: str | None) -> Advice | None:
-    """Returns None where failures of this kind have too little in common for one change to mend them."""
+    """Returns None where failures of this kind have too little in common for one change to resolve them."""
     if cause == "hook_failure":
         return _for_failed_hook(sign or "", subject)
     advice = _BY_REFUSER.get(sign or "") if cause == "refused" else None

@@ -11,11 +11,11 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from agent_debrief.pipeline.causes import steps
+from agent_debrief.pipeline.causes.error_pattern import ErrorPattern
 from agent_debrief.pipeline.causes.matching import Hit, cleaned, hits_in
-from agent_debrief.pipeline.causes.sign import Sign
 from agent_debrief.pipeline.causes.subjects import Failure, base_name, host_in, is_program, subjects_of, wrapper_in
 from agent_debrief.pipeline.causes.table import BY_NAME
-from agent_debrief.pipeline.causes.usage_signs import BACKTICKS
+from agent_debrief.pipeline.causes.usage_errors import BACKTICKS
 from agent_debrief.pipeline.schema import Call, Cause
 from agent_debrief.pipeline.shell import effects
 from agent_debrief.pipeline.shell.classify import Command
@@ -33,7 +33,7 @@ _COMPLAINT = re.compile(r"(\n(?=[A-Za-z(/])(?:/usr/bin/|/bin/|)([\w()-]{2,20}+) 
 _COMPLAINT_WITHOUT_NAME = re.compile(r"(?i)error\b|unknown |an error ")
 _SHELLS = {"(eval)", "zsh", "bash", "fish", "sh"}
 _SPOKEN_BY = {"fatal": "git", "ugrep": "grep"}
-# Amid other text, a sign counts only if the line runs something that could have given it.
+# Amid other text, an error counts only if the line runs something that could have given it.
 _CHECKS = re.compile(
     r"lint|fmt|format|check|vet|build|compile|tsc|mypy|pyright|ruff|flake8|black|prettier|biome|clippy|credo|dialyzer"
     r"|rubocop|make|gradle|mvn|commit"
@@ -47,10 +47,10 @@ _NO_FILES = Files()
 
 class Diagnosis(NamedTuple):
     cause: Cause
-    sign: str | None = None  # The name of the row in the table of signs that matched.
+    sign: str | None = None  # The name of the row in the table of error patterns that matched.
     subject: str | None = None
     is_printed: bool = False  # Whether the subject was taken from the output alone.
-    others: tuple[tuple[str, str], ...] = ()  # Any further subjects, each with its sign.
+    others: tuple[tuple[str, str], ...] = ()  # Any further subjects, each with its pattern.
 
 
 def of_command(
@@ -79,12 +79,12 @@ def of_command(
 def of_tool(call: Call, error: str, arguments: str) -> Diagnosis:
     """Returns why a call that is no shell command failed. `arguments` are its input, as JSON or as a patch."""
     text = cleaned(error[:_READ_BRIEFLY])
-    hits = _of_first_sign(hits_in(text))
+    hits = _of_first_error(hits_in(text))
     return _named(hits, Failure(call.tool, arguments, text)) if hits else Diagnosis("other")
 
 
 def shows_known_failure(error: str) -> bool:
-    """Returns whether a text holds a sign that proves a failure, or a test runner's word for one."""
+    """Returns whether a text holds an error that proves a failure, or a test runner's word for one."""
     text = cleaned(_ends(error, _READ_OTHERWISE))
     return any(hits_in(text, as_proof=True)) or bool(lines_of("failed").search(text))
 
@@ -96,7 +96,7 @@ def _of_failed_command(failure: Failure, command: Command, text: str) -> Diagnos
         hits = _hits(text, command)
     else:  # All but its complaints and its last words may be the text that it was asked to show.
         hits = _checks_amid_text(text, command) or _complaints(text, command)
-        if (not hits or hits[0].sign.name == "crash") and (work or not says_no or exit_code != 1):
+        if (not hits or hits[0].error.name == "crash") and (work or not says_no or exit_code != 1):
             hits = _hits(cleaned(text[-_READ_BRIEFLY:]), command) or hits
     found = _diagnosis(hits, text, failure, command)
     if found and found.sign != "crash":
@@ -120,19 +120,19 @@ def _ends(output: str, size: int) -> str:
 
 
 def _hits(
-    text: str, command: Command, wanted: Callable[[Sign], bool] | None = None, *, as_proof: bool = False
+    text: str, command: Command, wanted: Callable[[ErrorPattern], bool] | None = None, *, as_proof: bool = False
 ) -> list[Hit]:
-    """Returns where an output shows its first sign. A line that the command spells out, as for `echo`, is none."""
-    return _of_first_sign(hit for hit in hits_in(text, wanted, as_proof=as_proof) if hit.line not in command.text)
+    """Returns where an output shows its first error. A line that the command spells out, as for `echo`, is none."""
+    return _of_first_error(hit for hit in hits_in(text, wanted, as_proof=as_proof) if hit.line not in command.text)
 
 
-def _of_first_sign(hits: Iterable[Hit]) -> list[Hit]:
+def _of_first_error(hits: Iterable[Hit]) -> list[Hit]:
     """Returns all hits of the first row that has one."""
-    return next((list(same) for _, same in groupby(hits, attrgetter("sign"))), [])
+    return next((list(same) for _, same in groupby(hits, attrgetter("error"))), [])
 
 
 def _complaints(output: str, command: Command) -> list[Hit]:
-    """Returns the signs that come from this line's own shell or programs, and name only what the line names."""
+    """Returns the errors that come from this line's own shell or programs, and name only what the line names."""
     lines = []
     if said := _COMPLAINT.findall("\n" + output):
         programs = _SHELLS.union(step.words[0] for step in command.steps if step.words)
@@ -141,19 +141,19 @@ def _complaints(output: str, command: Command) -> list[Hit]:
         lines.append("\n" + output.partition("\n")[0])
     hits = _hits(cleaned("".join(lines)), command, as_proof=True) if lines else []
     if not hits and wrapper_in(command.text):  # It complains in words of its own, or of the program that it runs.
-        return _hits(cleaned(output), command, lambda sign: sign.name == "bad_flag", as_proof=True)
+        return _hits(cleaned(output), command, lambda error: error.name == "bad_flag", as_proof=True)
     return [hit for hit in hits if _is_about(hit, command)]
 
 
 def _is_about(hit: Hit, command: Command) -> bool:
     name = base_name(hit.name or hit.word or "")
-    if hit.sign.cause == "command_not_found":
+    if hit.error.cause == "command_not_found":
         return any(step.words[:1] == [name] for step in command.steps) or f"{name} " in command.text
     return name in command.text or name in command.text.replace('"', "").replace("'", "")
 
 
 def _checks_amid_text(output: str, command: Command) -> list[Hit]:
-    """Returns the signs of a check or of git, on a line that also shows a file or runs green tests."""
+    """Returns the errors of a check or of git, on a line that also shows a file or runs green tests."""
     causes: set[Cause] = set()
     for step in command.steps:
         program = step.words[0] if step.words else "echo"
@@ -162,37 +162,37 @@ def _checks_amid_text(output: str, command: Command) -> list[Hit]:
                 causes.add("git_state")
             if _CHECKS.search(" ".join(step.words[:5])):
                 causes.update(("lint_failed", "build_failed"))
-    return _hits(cleaned(output), command, lambda sign: sign.cause in causes, as_proof=True) if causes else []
+    return _hits(cleaned(output), command, lambda error: error.cause in causes, as_proof=True) if causes else []
 
 
-def _is_lint(sign: Sign) -> bool:
-    return sign.cause == "lint_failed"
+def _is_lint(error: ErrorPattern) -> bool:
+    return error.cause == "lint_failed"
 
 
-def _may_stop_a_run(sign: Sign) -> bool:
-    """Returns whether a sign explains a run in which no test ran. Tests that do not compile are ordinary work."""
-    return sign.stops_tests or sign.cause not in ("build_failed", "other", "timeout")
+def _may_stop_a_run(error: ErrorPattern) -> bool:
+    """Returns whether an error explains a run in which no test ran. Tests that do not compile are ordinary work."""
+    return error.stops_tests or error.cause not in ("build_failed", "other", "timeout")
 
 
 def _diagnosis(hits: list[Hit], text: str, failure: Failure, command: Command) -> Diagnosis | None:
     if not hits:
         return None
-    sign = hits[0].sign
-    if sign.cause == "command_not_found" and steps.is_quoted_text(hits[0].name, command):
+    error = hits[0].error
+    if error.cause == "command_not_found" and steps.is_quoted_text(hits[0].name, command):
         return Diagnosis(BACKTICKS.cause, BACKTICKS.name, BACKTICKS.subject)
-    if _is_lint(sign):  # Any rule or formatter may fail beside the first, anywhere in a long output.
+    if _is_lint(error):  # Any rule or formatter may fail beside the first, anywhere in a long output.
         whole = cleaned(_ESCAPED_NEWLINE.sub("\n", _ends(failure.output, _READ_FOR_RULES)))
         hits = [hit for hit in hits_in(whole, _is_lint) if hit.line not in command.text] or hits
-    program = steps.program_at_fault(command) if sign.about == "program" else command.program
+    program = steps.program_at_fault(command) if error.about == "program" else command.program
     return _named(hits, failure._replace(output=text, program=program))
 
 
 def _named(hits: list[Hit], failure: Failure) -> Diagnosis:
-    sign, subjects = hits[0].sign, list(subjects_of(hits, failure).items())
-    if sign.cause == "path_not_found" and all(_MEMORY.search(hit.name or failure.given) for hit in hits):
+    error, subjects = hits[0].error, list(subjects_of(hits, failure).items())
+    if error.cause == "path_not_found" and all(_MEMORY.search(hit.name or failure.given) for hit in hits):
         return Diagnosis("no_match")  # A runtime tells its agent to look there, before anything is written.
     if not subjects:
-        return Diagnosis(sign.cause, sign.name)
-    (subject, sign_name), *others = subjects
-    is_printed = subject not in (BY_NAME[sign_name].subject, failure.tool) and subject not in failure.given
-    return Diagnosis(sign.cause, sign_name, subject, is_printed, tuple(others))
+        return Diagnosis(error.cause, error.name)
+    (subject, pattern_name), *others = subjects
+    is_printed = subject not in (BY_NAME[pattern_name].subject, failure.tool) and subject not in failure.given
+    return Diagnosis(error.cause, pattern_name, subject, is_printed, tuple(others))

@@ -1,4 +1,4 @@
-"""Finds the table's signs in a text.
+"""Finds the table's errors in a text.
 
 Trying every pattern on every output would take longer than reading the transcripts. So a pattern is compiled and
 tried only if the text holds all the plain words that the pattern does.
@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from agent_debrief.pipeline.causes.sign import Sign
-from agent_debrief.pipeline.causes.table import SIGNS
+from agent_debrief.pipeline.causes.error_pattern import ErrorPattern
+from agent_debrief.pipeline.causes.table import ERROR_PATTERNS
 from agent_debrief.pipeline.shell.outputs import without_colours
 
 _SHORTHANDS = {
@@ -37,7 +37,7 @@ _UNCERTAIN = re.compile(r"<[a-z]+>|\b[A-Za-z]++(?=\?|\(\?:[A-Za-z]|\\[wS])")
 
 
 class Hit(NamedTuple):
-    sign: Sign
+    error: ErrorPattern
     line: str
     name: str | None  # What the pattern captured as the subject.
     word: str | None  # What it captured as a word of the command.
@@ -46,7 +46,7 @@ class Hit(NamedTuple):
 class _Pattern(NamedTuple):
     rank: int
     text: str
-    sign: Sign
+    error: ErrorPattern
     words: frozenset[bytes]
 
 
@@ -56,21 +56,23 @@ def cleaned(output: str) -> str:
     return _LABEL.sub("\n", "\n" + output.removesuffix("</tool_use_error>"))
 
 
-def hits_in(text: str, wanted: Callable[[Sign], bool] | None = None, *, as_proof: bool = False) -> Iterator[Hit]:
-    """Yields the wanted signs in a cleaned text, in the table's order; `as_proof`, only those that prove a failure.
+def hits_in(
+    text: str, wanted: Callable[[ErrorPattern], bool] | None = None, *, as_proof: bool = False
+) -> Iterator[Hit]:
+    """Yields the wanted errors in a cleaned text, in the table's order; `as_proof`, only those that prove a failure.
 
-    A warning is no sign, except from a linter.
+    A warning is no error, except from a linter.
     """
     index, words = _index(as_proof), set(_words(text))
     for pattern in sorted(each for word in index.keys() & words for each in index[word] if each.words <= words):
-        if wanted and not wanted(pattern.sign):
+        if wanted and not wanted(pattern.error):
             continue
         for match in _compiled(pattern.text).finditer(text):
             end = text.find("\n", match.start() + 1)
             line = text[match.start() : end if end >= 0 else None].strip()
-            if pattern.sign.cause == "lint_failed" or not _WARNING.match(line):
+            if pattern.error.cause == "lint_failed" or not _WARNING.match(line):
                 groups = match.groupdict()
-                yield Hit(pattern.sign, line, groups.get("name"), groups.get("word"))
+                yield Hit(pattern.error, line, groups.get("name"), groups.get("word"))
 
 
 def plain_words(pattern: str, sample: str) -> frozenset[bytes]:
@@ -87,8 +89,8 @@ def _words(text: str) -> list[bytes]:
 
 @cache
 def _patterns() -> list[_Pattern]:
-    rows = ((sign, text, sample) for sign in SIGNS for text, sample in sign.samples.items())
-    return [_Pattern(rank, text, sign, plain_words(text, sample)) for rank, (sign, text, sample) in enumerate(rows)]
+    rows = ((error, text, sample) for error in ERROR_PATTERNS for text, sample in error.samples.items())
+    return [_Pattern(rank, text, error, plain_words(text, sample)) for rank, (error, text, sample) in enumerate(rows)]
 
 
 @cache

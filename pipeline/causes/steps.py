@@ -1,4 +1,4 @@
-"""What the steps of a shell line tell about a failure, before any sign is read."""
+"""What the steps of a shell line tell about a failure, before any error is read."""
 
 import re
 from itertools import pairwise

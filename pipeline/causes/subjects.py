@@ -34,16 +34,16 @@ class Failure(NamedTuple):
 
 
 def subjects_of(hits: list[Hit], failure: Failure) -> dict[str, str]:
-    """Returns each subject that may be stored, with the name of its sign. The first is the call's main one."""
+    """Returns each subject that may be stored, with the name of its pattern. The first is the call's main one."""
     first_on_line = {hit.line: hit for hit in reversed(hits)}  # A later pattern may take another word for the name.
     named = [
-        (name, hit) for hit in hits if hit.sign.about == "rule" or hit is first_on_line[hit.line]
-        if (name := hit.sign.subject or _name_in(hit, failure))
+        (name, hit) for hit in hits if hit.error.about == "rule" or hit is first_on_line[hit.line]
+        if (name := hit.error.subject or _name_in(hit, failure))
     ]  # fmt: skip
-    counts = Counter(name for name, hit in named if hit.sign is hits[0].sign and hit.sign.about == "rule")
+    counts = Counter(name for name, hit in named if hit.error is hits[0].error and hit.error.about == "rule")
     by_name = dict(reversed(named))
     ranked = sorted(dict.fromkeys(name for name, _ in named), key=lambda name: -counts[name])[:_MOST_SUBJECTS]
-    return {name: by_name[name].sign.name for name in ranked if _is_vouched(name, by_name[name], failure)}
+    return {name: by_name[name].error.name for name in ranked if _is_vouched(name, by_name[name], failure)}
 
 
 def is_program(name: str, failure: Failure) -> bool:
@@ -55,7 +55,7 @@ def is_program(name: str, failure: Failure) -> bool:
 
 def _name_in(hit: Hit, failure: Failure) -> str | None:
     name, given = hit.name, failure.given
-    match hit.sign.about:
+    match hit.error.about:
         case "file":
             argument = None if name or failure.command else _PATH_ARGUMENT.search(given)
             return base_name(name or (argument and (argument[1] or argument[2])) or "")
@@ -63,10 +63,10 @@ def _name_in(hit: Hit, failure: Failure) -> str | None:
             return "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
         case "host":
             return _host(name) if name else host_in(hit.line) or host_in(given)
-        case "program" if hit.sign.cause == "usage_error" and _RUNS_OWN_BUILD.search(given):
+        case "program" if hit.error.cause == "usage_error" and _RUNS_OWN_BUILD.search(given):
             return None  # The agent is trying out the program that it works on, wrong arguments included.
         case "program":
-            complainer = _complainer(hit, failure.output, given) if hit.sign.cause == "usage_error" else None
+            complainer = _complainer(hit, failure.output, given) if hit.error.cause == "usage_error" else None
             return complainer or failure.program or failure.tool
         case "tool":
             return failure.tool
@@ -75,17 +75,17 @@ def _name_in(hit: Hit, failure: Failure) -> str | None:
 
 def _is_vouched(name: str, hit: Hit, failure: Failure) -> bool:
     """Returns whether a subject may be stored. A word that only the error repeats may be a password."""
-    sign, command = hit.sign, failure.command
-    if name in (sign.subject, failure.tool) or not vouching.is_name(name):
-        return name in (sign.subject, failure.tool)
+    error, command = hit.error, failure.command
+    if name in (error.subject, failure.tool) or not vouching.is_name(name):
+        return name in (error.subject, failure.tool)
     # Where the line passes on a variable, a tool may print its value in the place of a package.
     expands = command is not None and any("$" in word for step in command.steps for word in step.words)
-    if is_known(name) or (sign.has_fixed_shape and (sign.cause == "lint_failed" or not expands)):
+    if is_known(name) or (error.has_fixed_shape and (error.cause == "lint_failed" or not expands)):
         return True
-    if sign.about == "host":
+    if error.about == "host":
         is_own = host_in(failure.given) == name and not (command and vouching.handles_secrets(command))
         return is_own or ("." in name and (host_in(hit.line) == name or _is_login_at(name, command)))
-    if sign.about == "file" and name in failure.files:
+    if error.about == "file" and name in failure.files:
         return True
     if command is None:  # The agent itself gave it to the tool.
         return _stands_in(name, failure.given)

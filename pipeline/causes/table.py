@@ -1,14 +1,14 @@
-"""The table of signs. Where an output shows several, the earliest row wins, so a reason comes before its effects."""
+"""All error patterns. Where an output shows several, the earliest wins, so a reason comes before its effects."""
 
-from agent_debrief.pipeline.causes.check_signs import BUILD_SIGNS, LINT_SIGNS
-from agent_debrief.pipeline.causes.environment_signs import ACCESS_SIGNS, FILE_SIGNS, MISSING_SIGNS, SANDBOX_SIGNS
-from agent_debrief.pipeline.causes.git_signs import GIT_SIGNS
-from agent_debrief.pipeline.causes.sign import Sign
-from agent_debrief.pipeline.causes.tool_signs import TOOL_SIGNS
-from agent_debrief.pipeline.causes.usage_signs import SHELL_SIGNS, USAGE_SHOWN, USAGE_SIGNS
+from agent_debrief.pipeline.causes.check_errors import BUILD_ERRORS, LINT_ERRORS
+from agent_debrief.pipeline.causes.environment_errors import ACCESS_ERRORS, FILE_ERRORS, MISSING_ERRORS, SANDBOX_ERRORS
+from agent_debrief.pipeline.causes.error_pattern import ErrorPattern
+from agent_debrief.pipeline.causes.git_errors import GIT_ERRORS
+from agent_debrief.pipeline.causes.tool_errors import TOOL_ERRORS
+from agent_debrief.pipeline.causes.usage_errors import SHELL_ERRORS, USAGE_ERRORS, USAGE_SHOWN
 
 _LAST_RESORTS = (
-    Sign(
+    ErrorPattern(
         "timed_out",
         "timeout",
         {
@@ -19,7 +19,7 @@ _LAST_RESORTS = (
         about="program",
         is_one_off=True,
     ),
-    Sign(
+    ErrorPattern(
         "git_hook",
         "other",
         {r"husky - \S+ (?:script failed|hook exited)": "husky - pre-commit script failed (code 1)"},
@@ -29,7 +29,7 @@ _LAST_RESORTS = (
         "things to do before a commit.",
     ),
     # These say only that something failed, which a pipe may have hidden.
-    Sign(
+    ErrorPattern(
         "crash",
         "other",
         {
@@ -52,18 +52,18 @@ _LAST_RESORTS = (
     ),
 )
 
-SIGNS = (
-    *TOOL_SIGNS,
-    *SANDBOX_SIGNS,
-    *SHELL_SIGNS,
-    *MISSING_SIGNS,
-    *USAGE_SIGNS,
-    *ACCESS_SIGNS,
-    *LINT_SIGNS,
-    *BUILD_SIGNS,
-    *GIT_SIGNS,
-    *FILE_SIGNS,
+ERROR_PATTERNS = (
+    *TOOL_ERRORS,
+    *SANDBOX_ERRORS,
+    *SHELL_ERRORS,
+    *MISSING_ERRORS,
+    *USAGE_ERRORS,
+    *ACCESS_ERRORS,
+    *LINT_ERRORS,
+    *BUILD_ERRORS,
+    *GIT_ERRORS,
+    *FILE_ERRORS,
     USAGE_SHOWN,
     *_LAST_RESORTS,
 )
-BY_NAME = {sign.name: sign for sign in SIGNS}
+BY_NAME = {error.name: error for error in ERROR_PATTERNS}

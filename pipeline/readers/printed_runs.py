@@ -95,7 +95,7 @@ def _set_apart(run: _Run, earlier: Counter[object], clock: int) -> None:
 
 
 def _order_of(runs: list[_Run]) -> list[int] | None:
-    """Returns the places of the runs from the first to the last, or None if that cannot be told."""
+    """Returns the places of the runs from the first to the last, or None if that is not known."""
 
     def by(measure: Callable[[_Run], float | None]) -> list[int] | None:
         values = {value: place for place, run in enumerate(runs) if (value := measure(run))}

@@ -37,7 +37,7 @@ def copy(store: Store, target: Store) -> int:
     return int(reviews)
 
 
-def mend(store: Store, aside: Path) -> Salvaged | None:
+def repair(store: Store, aside: Path) -> Salvaged | None:
     """If the ledger is damaged, moves it into the folder `aside` and starts a new one with its intact reviews."""
     if not _is_damaged(store):
         return None

@@ -31,7 +31,7 @@ def failures_in(text: str, named: Iterable[str], is_whole: bool) -> Failed:
         for name in RUNNERS
         if name in known
         or lines_of("failed", (name,)).search(text)
-        or (not known and lines_of("red_signs", (name,)).search(text))
+        or (not known and lines_of("red_lines", (name,)).search(text))
     )
     formats = [failures for name in runners if (failures := RUNNERS[name].failures)]
     names = _without_parents({name for failures in formats for name in names_in(text, failures)})

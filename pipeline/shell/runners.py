@@ -24,7 +24,7 @@ class Runner(NamedTuple):
     failures: Failures | None = None
     broken: str = ""  # The run is red, although no test is said to have failed. Other programs print such lines too.
     unbuilt: str = ""  # In a red run, the signs that tests could not be built, collected or started.
-    red_signs: str = ""  # Lines of a red run whose summary was cut off. A green run may print them as well.
+    red_lines: str = ""  # Lines of a red run whose summary was cut off. A green run may print them as well.
     green_end: str = ""  # A green run's last lines, which only count where the command names this runner.
     foreign: str = ""  # The tests were built for another platform, so the run says nothing about them.
     doubts: str = ""  # Signs that a green summary is not the whole story.
@@ -54,7 +54,7 @@ RUNNERS = {
         broken=r"ERROR \S+\.py|ImportError while loading conftest|ERROR: (?:usage|file or directory not found)"
         r"|INTERNALERROR>",
         doubts=r"!+ KeyboardInterrupt",
-        red_signs=r"E {3,}\S|(?:\S+\.py )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]",
+        red_lines=r"E {3,}\S|(?:\S+\.py )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]",
         empty=rf"(?:=+ )?(?:no tests ran|\d+ (?:deselected|skipped)){_PYTEST_END}|ERROR: not found: ",
         idle=r"--co|--collect-?only|--markers|--fixtures|--setup-plan|--benchmark-only|-V",
         samples=("pytest -q", "13 passed, 1 skipped in 0.04s", "== 1 failed, 13 passed in 0.04s =="),
@@ -112,7 +112,7 @@ RUNNERS = {
         failed=rf"(?:Tests|Test Suites): +{_SOME} failed|FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx?\b",
         broken=r"● (?:Test suite failed to run|Validation Error)",
         suites=r"Test Suites: ",
-        red_signs=r"(?:Error: )?Cannot find (?:module|package) |SyntaxError: |.{0,200}error TS\d+:",
+        red_lines=r"(?:Error: )?Cannot find (?:module|package) |SyntaxError: |.{0,200}error TS\d+:",
         empty=r"(?:Error: )?No tests found|Tests: +(?:\d+ skipped, \d+|0) total",
         idle=r"--listTests|--showConfig|--clearCache|--init",
         samples=(
@@ -167,7 +167,7 @@ RUNNERS = {
         passed=rf"{_SOME} passed \([\d.]+m?[smh]\)|{_SOME} tests? passed$",
         failed=rf"{_SOME} failed\n +(?:\[\S+\] › )?\S+:\d+:\d+ ›|{_SOME} failed(?=\n(?:.*\n){{0,99}}? *\d+ passed \()"
         rf"|{_SOME} tests? failed$|{_SOME} uncaught exceptions?$",
-        red_signs=rf"{_SOME} failed$|✘ +\d+ |\d+\) (?:\[\S+\] › )?\S+:\d+:\d+ ›",
+        red_lines=rf"{_SOME} failed$|✘ +\d+ |\d+\) (?:\[\S+\] › )?\S+:\d+:\d+ ›",
         # The names of failed tests stand right above the green line, and their heading was cut off.
         doubts=r"(?<!\S\n {4})(?<=\n {4})(?:\[\S+\] › )?\S+:\d+:\d+ › .*\n(?: {4}.*\n){0,50} {2}\d+ passed \(",
         piecewise=True,
@@ -191,7 +191,7 @@ RUNNERS = {
         {"node tsx": r"(?:-\S+ (?:[^-\s]\S* )?)*?--test", "tap tape": ""},
         passed=rf"[#ℹ] pass +{_SOME}$",
         failed=rf"[#ℹ] (?:fail|cancelled) +{_SOME}$|✖ failing tests:$",
-        red_signs=r"not ok \d+ (?!.*# TODO)",
+        red_lines=r"not ok \d+ (?!.*# TODO)",
         green_end=r"(?<=\A\n)[#ℹ] fail 0\n[#ℹ] cancelled 0$",
         piecewise=True,
         empty=r"[#ℹ] tests 0$",
@@ -240,7 +240,7 @@ RUNNERS = {
         r"|DONE [1-9]\d* tests(?:, \d+ skipped)? in",
         failed=r"--- FAIL: |FAIL\t\S+|FAIL\n(?:FAIL|exit status)|DONE \d+ tests.* \d+ (?:failures?|errors?) in"
         r'|\{"Time":"[^"]+","Action":"fail"',
-        red_signs=r"FAIL +\S",
+        red_lines=r"FAIL +\S",
         broken=r"FAIL$|# \S+ \[\S+\.test\]$|go: (?:cannot find main module|go\.mod file not found|updates to)",
         empty=r"ok +\t.*no tests to run|testing: warning: no tests to run|\? +\t\S+\t\[no test files\]",
         foreign=r"fork/exec \S+: exec format error",
@@ -368,7 +368,7 @@ RUNNERS = {
         passed=rf"(?:\d+ (?:doctests?|propert\w+), )*{_SOME} (?:tests?|doctests?), 0 failures(?!, \d+ invalid)",
         failed=rf"(?:\d+ (?:doctests?|propert\w+|tests?), )+(?:{_SOME} failures?|0 failures, \d+ invalid)",
         broken=r"\*\* \((?:Mix|CompileError|SyntaxError|TokenMissingError)\)|== Compilation error",
-        red_signs=r"\d+\) test ",
+        red_lines=r"\d+\) test ",
         empty=r"0 tests, 0 failures|There are no tests to run",
         samples=("mix test", "2 doctests, 41 tests, 0 failures", "12 tests, 1 failure"),
         failures=Failures(
@@ -509,7 +509,7 @@ RUNNERS = {
         {"Invoke-Pester invoke-pester": ""},
         passed=rf"Tests Passed: {_SOME}, Failed: 0\b",
         failed=rf"Tests Passed: \d+, Failed: {_SOME}|(?:Container|BeforeAll \\ AfterAll) failed: {_SOME}",
-        red_signs=r"\[-\] .+ \d[\d.]*m?s",
+        red_lines=r"\[-\] .+ \d[\d.]*m?s",
         empty=r"Tests Passed: 0, Failed: 0",
         samples=("Invoke-Pester -Path tests", "Tests Passed: 4, Failed: 0, Skipped: 0", "Tests Passed: 3, Failed: 1"),
         failures=Failures(
@@ -529,7 +529,7 @@ RUNNERS = {
         passed=rf"Result: PASS$|TOTAL: {_SOME} SUCCESS$",
         failed=rf"Result: FAIL$|TOTAL: {_SOME} FAILED|Suite result: FAILED|\d+ scenarios? \({_SOME} failed"
         rf"|\d+ scenarios? passed, {_SOME} failed",
-        red_signs=r"not ok \d+",
+        red_lines=r"not ok \d+",
         samples=("prove -l t", "All tests successful.\nResult: PASS", "Result: FAIL"),
         failures=Failures(
             r"not ok \d+ (?:- )?(?!.* # TODO)(.+)|✗ (.+)|# +Failed test '(.+)'|\[FAIL.*\] (\w+)\(",

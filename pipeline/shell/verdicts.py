@@ -175,7 +175,7 @@ class _NamedRun:
         if self.exit_code and self.statuses[0] is None and has_fallible_step_before(self.steps, min(self.runs)):
             return "unknown"
         is_unbuilt = not self.has_company and self._shows("unbuilt")
-        is_red = is_broken or is_unbuilt or self._shows("red_signs") or self._task_failures() or self.never_started()
+        is_red = is_broken or is_unbuilt or self._shows("red_lines") or self._task_failures() or self.never_started()
         return "failed" if is_red else "unknown"
 
     def _may_be_partial(self) -> bool:

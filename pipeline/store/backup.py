@@ -3,7 +3,7 @@
 import shutil
 
 from agent_debrief.core import private_files
-from agent_debrief.pipeline.store import spare
+from agent_debrief.pipeline.store import recovery_copy
 from agent_debrief.pipeline.store.layout import Manifest, Store
 from agent_debrief.pipeline.store.parts import read_part
 from agent_debrief.pipeline.store.snapshot import tables_of
@@ -25,6 +25,6 @@ def copy_tables(store: Store, copy: Store) -> Manifest:
 
     manifest = store.read_snapshot(write)
     forgotten = tables_of(copy, manifest, ["forgotten"])["forgotten"]["digest"].to_pylist()
-    spare.write(copy, spare.Spare(manifest.salt, forgotten))
+    recovery_copy.write(copy, recovery_copy.RecoveryCopy(manifest.salt, forgotten))
     write_manifest(copy, manifest)
     return manifest

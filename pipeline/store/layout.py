@@ -56,7 +56,7 @@ class Store:
         named = path or os.environ.get("DEBRIEF_STORE") or usual_path()
         self.path = Path(os.path.abspath(os.path.expanduser(named)))
         self.manifest_path = self.path / "manifest.json"
-        self.spare_path = self.path / "spare.json"
+        self.recovery_copy_path = self.path / "spare.json"
         self.parts_path = self.path / "tables"
         self.lock_path = self.path / "write.lock"
         self.ledger_path = self.path / "reviews.sqlite"
@@ -92,7 +92,7 @@ class Store:
         if found > versions.STORE_FORMAT:
             newer = f"The store at {self.path} has format {found}, which is newer than this Debrief: upgrade Debrief."
             if checksums.has_checksum(text) and not is_intact:
-                raise DamageError(f"{newer} Or its manifest is damaged, which `debrief doctor --repair` mends.")
+                raise DamageError(f"{newer} Or its manifest is damaged, which `debrief doctor --repair` puts right.")
             raise DebriefError(newer)
         manifest = msgspec.json.decode(text, type=Manifest)
         if manifest.checksum is not UNSET and not is_intact:

@@ -69,16 +69,16 @@ def _redacted(command: str, words: set[str], files: vouching.Files) -> str:
 
 
 def _may_keep_subject(call: Call, files: vouching.Files) -> bool:
-    name, sign = call.subject or call.printed_subject, BY_NAME.get(call.sign or "")
+    name, error = call.subject or call.printed_subject, BY_NAME.get(call.sign or "")
     if not name or is_known(name) or _PSEUDONYM.fullmatch(name) or name in (call.tool, call.target) or name in files:
         return True
     # An installer may have been given a variable, and then repeated its value.
     is_from_installer = call.subject is None and call.target in _INSTALLERS and call.test_outcome is None
     is_from_installer = is_from_installer and call.cause == "missing_dependency"
-    if sign and (name == sign.subject or (sign.has_fixed_shape and not is_from_installer)):
+    if error and (name == error.subject or (error.has_fixed_shape and not is_from_installer)):
         return True
     if call.subject is None or call.category != "shell":  # Only the error held it, or the agent gave it to a tool.
         return call.subject is not None
     is_file = call.cause == "path_not_found" and call.target in {*FILE_PROGRAMS, "git", "grep", "rg", "sed"}
     is_task = call.sign == "no_task" and call.target in TASK_RUNNERS
-    return is_file or is_task or (sign is not None and sign.about == "host" and "." in name)
+    return is_file or is_task or (error is not None and error.about == "host" and "." in name)

@@ -13,7 +13,7 @@ from agent_debrief.core.errors import DamageError
 from agent_debrief.pipeline import prices
 from agent_debrief.pipeline.batches import models_in, to_table
 from agent_debrief.pipeline.schema import PATH_TABLES, Forgotten, Problem
-from agent_debrief.pipeline.store import owners, salvage, spare
+from agent_debrief.pipeline.store import owners, recovery_copy, salvage
 from agent_debrief.pipeline.store.forgetting import remove_rows
 from agent_debrief.pipeline.store.layout import Manifest, Part, Store
 from agent_debrief.pipeline.store.snapshot import damaged_parts, tables_of
@@ -37,7 +37,7 @@ class Damage(NamedTuple):
     has_new_salt: bool = False
 
 
-def mend(store: Store, aside: Path) -> Damage:
+def repair(store: Store, aside: Path) -> Damage:
     """Publishes all intact rows, and moves damaged files into the folder `aside`. The caller holds the write lock."""
     files, before, copy = [], None, None
     try:
@@ -45,9 +45,9 @@ def mend(store: Store, aside: Path) -> Damage:
     except DamageError:
         files.append(store.manifest_path)
     try:
-        copy = spare.read(store)
+        copy = recovery_copy.read(store)
     except DamageError:
-        files.append(store.spare_path)
+        files.append(store.recovery_copy_path)
     broken = damaged_parts(store, before) if before else {}
     files += [store.parts_path / part.file for part in broken]
     if not files:

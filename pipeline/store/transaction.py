@@ -8,7 +8,7 @@ import msgspec
 from agent_debrief.core import private_files, versions
 from agent_debrief.core.errors import UnwritableError
 from agent_debrief.pipeline.schema import TABLES
-from agent_debrief.pipeline.store import checksums, spare
+from agent_debrief.pipeline.store import checksums, recovery_copy
 from agent_debrief.pipeline.store.layout import Manifest, Store
 from agent_debrief.pipeline.store.locking import write_lock
 from agent_debrief.pipeline.store.parts import stored_tables
@@ -27,8 +27,10 @@ class Transaction:
     def commit(self) -> None:
         self.write_parts()
         store, manifest = self._store, self.manifest
-        if manifest.tables["forgotten"] != self._forgotten_before or not store.spare_path.exists():
-            spare.write(store, spare.Spare(manifest.salt, self.tables["forgotten"].read()["digest"].to_pylist()))
+        if manifest.tables["forgotten"] != self._forgotten_before or not store.recovery_copy_path.exists():
+            recovery_copy.write(
+                store, recovery_copy.RecoveryCopy(manifest.salt, self.tables["forgotten"].read()["digest"].to_pylist())
+            )
         write_manifest(store, manifest)
         _clear_leftovers(store, manifest)
 
@@ -40,7 +42,7 @@ def transaction(store: Store, on_busy: Callable[[], None] | None = None) -> Iter
         with write_lock(store, on_busy):
             manifest = store.manifest()
             if not store.exists():
-                store.spare_path.unlink(missing_ok=True)  # That of a store which was emptied by hand.
+                store.recovery_copy_path.unlink(missing_ok=True)  # That of a store which was emptied by hand.
                 write_manifest(store, manifest)
             _clear_leftovers(store, manifest)
             try:

@@ -1,5 +1,5 @@
 -- Which friction or pattern recurs, and how much does it matter now? One row per group of three sessions or more, heaviest first.
--- Uses: steps.file_starts, steps.recurrences, steps.own_calls, steps.pattern_events, steps.scoped_transcripts
+-- Uses: steps.file_starts, steps.own_calls, steps.pattern_events, steps.recurrences, steps.scoped_transcripts
 WITH newest AS (
     -- One transcript from a wrong clock must not make all the others old.
     SELECT max(ended_at) FILTER (ended_at <= now()) AS newest_at FROM steps.scoped_transcripts
@@ -69,7 +69,7 @@ instruction_edits AS (
     WHERE edits_instructions
 ),
 
--- The first edit after it last struck, or else the last one before.
+-- The first edit after it last happened, or else the last one before.
 cures AS (
     SELECT number, coalesce(min(called_at) FILTER (called_at >= last_at), max(called_at)) AS instructions_edited_at
     FROM recurring

@@ -1,5 +1,5 @@
 -- What does each session add to a report's totals? One row per session, kept so that it can be taken out again.
--- Uses: steps.agent_counts, steps.found, steps.spend, steps.spend_by_kind, steps.tool_counts, steps.totals_with_findings
+-- Uses: steps.agent_counts, steps.raw_findings, steps.spend, steps.spend_by_kind, steps.tool_counts, steps.totals_with_findings
 WITH agents AS (
     SELECT session_id, list(struct_pack(*COLUMNS(* EXCLUDE (session_id)))) AS agents
     FROM steps.agent_counts
@@ -14,7 +14,7 @@ tools AS (
 
 problems AS (
     SELECT session_id, list(kind) FILTER (severity = 'problem') AS problems, list(kind) FILTER (severity = 'warning') AS warnings
-    FROM steps.found
+    FROM steps.raw_findings
     GROUP BY session_id
 ),
 

@@ -1,4 +1,4 @@
--- The requests of the session `told` that have a context. One row each, with its place and any cache miss.
+-- The requests of the session `story_id` that have a context. One row each, with its place and any cache miss.
 -- Uses: steps.cache_misses, steps.file_starts, steps.own_requests, steps.scoped_transcripts
 SELECT
     coalesce(file_path, agent.path) AS path,
@@ -15,5 +15,5 @@ FROM steps.own_requests AS request
 JOIN steps.scoped_transcripts AS agent USING (transcript_id)
 LEFT JOIN steps.cache_misses AS miss USING (transcript_id, request_id, origin)
 ASOF LEFT JOIN steps.file_starts AS file ON file.transcript_id = request.transcript_id AND request.line_number > lines_before
-WHERE request.session_id = getvariable('told') AND whole_input > 0 AND is_total IS NOT TRUE
+WHERE request.session_id = getvariable('story_id') AND whole_input > 0 AND is_total IS NOT TRUE
 ORDER BY ALL

@@ -1,6 +1,6 @@
 -- How often did an eval's trial pass with a kind of finding, and without? One row for each of `kinds`, over the sessions
 -- that have a reward. A trial passes with a reward of 1 or more.
--- Uses: steps.found, steps.totals
+-- Uses: steps.raw_findings, steps.totals
 WITH kinds AS (
     SELECT unnest(getvariable('kinds')) AS kind, unnest(getvariable('severities')) AS severity
 )
@@ -14,7 +14,7 @@ SELECT
     avg(reward) AS mean_reward
 FROM steps.totals
 CROSS JOIN kinds
-LEFT JOIN (SELECT DISTINCT session_id, kind, severity FROM steps.found) AS found USING (session_id, kind, severity)
+LEFT JOIN (SELECT DISTINCT session_id, kind, severity FROM steps.raw_findings) AS found USING (session_id, kind, severity)
 WHERE transcript_id IS NULL AND reward IS NOT NULL
 GROUP BY kind
 ORDER BY list_position(getvariable('kinds'), kind)

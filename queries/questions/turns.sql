@@ -1,9 +1,9 @@
--- The turns of the session `told`. One row per prompt, with all that was done up to the next; what came before the first is turn 0.
+-- The turns of the session `story_id`. One row per prompt, with all that was done up to the next; what came before the first is turn 0.
 -- Uses: steps.file_starts, steps.own_calls, steps.own_prompts, steps.own_requests, steps.scoped_transcripts
 WITH prompts AS (
     SELECT *, row_number() OVER (ORDER BY ordered_at, line_number) AS number
     FROM steps.own_prompts
-    WHERE session_id = getvariable('told')
+    WHERE session_id = getvariable('story_id')
 ),
 
 work AS (
@@ -11,19 +11,19 @@ work AS (
         transcript_id, line_number, requested_at AS happened_at, request_usd AS cost_usd,
         if(transcript_id = session_id, model_ms + tool_ms, NULL) AS agent_ms, branch
     FROM steps.own_requests
-    WHERE session_id = getvariable('told')
+    WHERE session_id = getvariable('story_id')
     UNION ALL BY NAME
     SELECT
         transcript_id, line_number, ordered_at AS happened_at, 1 AS calls,
         has_failed::INTEGER AS failures, lines_added + lines_removed AS lines
     FROM steps.own_calls
-    WHERE session_id = getvariable('told')
+    WHERE session_id = getvariable('story_id')
 ),
 
 -- The main agent's work goes by line, and a subagent's by time.
 summed AS (
     SELECT
-        coalesce(if(work.transcript_id = getvariable('told'), by_line.number, by_time.number), 0) AS number,
+        coalesce(if(work.transcript_id = getvariable('story_id'), by_line.number, by_time.number), 0) AS number,
         min(happened_at) AS happened_at,
         round(sum(cost_usd), 9) AS cost_usd,
         sum(agent_ms) / 1000 AS seconds,
@@ -45,6 +45,6 @@ SELECT
     coalesce(lines, 0)::BIGINT AS lines, coalesce(branches, []) AS branches
 FROM prompts
 FULL JOIN summed USING (number)
-LEFT JOIN steps.scoped_transcripts AS agent ON agent.transcript_id = getvariable('told')
+LEFT JOIN steps.scoped_transcripts AS agent ON agent.transcript_id = getvariable('story_id')
 ASOF LEFT JOIN steps.file_starts AS file ON file.transcript_id = prompts.transcript_id AND line_number > lines_before
 ORDER BY number

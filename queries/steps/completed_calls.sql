@@ -4,7 +4,7 @@
 WITH best AS (
     SELECT transcript_id, id AS call_id, origin, owner_id, owner_origin
     FROM steps.duplicate_rows
-    WHERE kind = 'call' AND knows_more
+    WHERE kind = 'call' AND has_later_result
     QUALIFY row_number() OVER (PARTITION BY owner_id, id, owner_origin ORDER BY progress DESC, transcript_id) = 1
 ),
 

@@ -1,15 +1,15 @@
 -- The calls, requests, prompts and events that stand in a transcript but belong to an earlier one. One row per copy.
 -- Hashes find the candidates, since they group faster than text. The ids themselves decide.
---   kind           `call`, `request`, `prompt` or `event`
---   transcript_id  the transcript that holds the copy
---   id             the runtime's id for the row
---   origin         the row's origin; 0 for a prompt or an event
---   line_number    where the copy stands
---   owner_id       the transcript that the row belongs to
---   is_inherited   whether the owner is in another session
---   owner_origin   the origin of the owner's row
---   progress       higher for a row that knows more of its result, or of its output count
---   knows_more     whether the copy holds a result or a final output count that the owner lacks
+--   kind              `call`, `request`, `prompt` or `event`
+--   transcript_id     the transcript that holds the copy
+--   id                the runtime's id for the row
+--   origin            the row's origin; 0 for a prompt or an event
+--   line_number       where the copy stands
+--   owner_id          the transcript that the row belongs to
+--   is_inherited      whether the owner is in another session
+--   owner_origin      the origin of the owner's row
+--   progress          higher for a row that knows more of its result, or of its output count
+--   has_later_result  whether the copy holds a result or a final output count that the owner lacks
 -- Uses: steps.agents, stored.calls, stored.events, stored.prompts, stored.requests
 WITH repeated_requests AS (
     SELECT *, bool_or(reuses_id) OVER (PARTITION BY request_id) AS id_is_reused
@@ -53,7 +53,7 @@ SELECT
     first(origin) OVER claims AS owner_origin,
     progress,
     -- A subagent may repeat its parent's finished response with other counts.
-    progress > first(progress) OVER claims AND (is_inherited OR first(is_final) OVER claims IS NOT TRUE) AS knows_more
+    progress > first(progress) OVER claims AND (is_inherited OR first(is_final) OVER claims IS NOT TRUE) AS has_later_result
 FROM repeated
 JOIN steps.agents USING (transcript_id)
 WINDOW claims AS (

@@ -1,4 +1,4 @@
--- Each time that friction struck: a call that failed for such a cause, a call that a rule refused, or a hook that failed.
+-- Each time that friction happened: a call that failed for such a cause, a call that a rule refused, or a hook that failed.
 -- A call has a row for each of its subjects, and these share its cost and its time.
 --   session_id     the session
 --   transcript_id  the agent

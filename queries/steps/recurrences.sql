@@ -60,7 +60,7 @@ grouped AS (
     GROUP BY repository, cause, subject, is_pattern
 ),
 
-chances AS (
+eligible_sessions AS (
     SELECT
         number, started_at, ended_at, if(is_dated, first_at, NULL) AS first_at, if(is_dated, last_at, NULL) AS last_at,
         list_contains(runtimes, runtime) AS is_same_runtime,
@@ -81,7 +81,7 @@ counted AS (
         max(ended_at) FILTER (counts) AS newest_at,
         NOT bool_and(is_same_runtime) AS is_of_some_runtimes,
         NOT bool_and(is_same_label) AS is_of_some_labels
-    FROM chances
+    FROM eligible_sessions
     GROUP BY number
 ),
 

@@ -1,8 +1,8 @@
--- The runtime's own cost totals that can be used. One row for each stretch of a session that was counted from zero.
+-- The runtime's own cost totals that can be used. One row for each period of a session that was counted from zero.
 --   session_id     the session
 --   transcript_id  its main agent
---   stretch        counts from 0, and rises where the total was reset
---   own_usd        the stretch's last total, less what a fork inherited
+--   rollup_period  counts from 0, and rises where the total was reset
+--   own_usd        the period's last total, less what a fork inherited
 --   covers_from    when the total began to count; null if from the start
 --   covers_until   when the session went on after it; null if it did not
 --   after_line     the line of the total before it, or 0
@@ -44,24 +44,24 @@ written AS (
     WINDOW in_order AS (PARTITION BY transcript_id ORDER BY resumed_at NULLS LAST, line_number)
 ),
 
-stretches AS (
+periods AS (
     SELECT
         *,
-        count(*) FILTER (is_reset) OVER (PARTITION BY transcript_id ORDER BY resumed_at NULLS LAST, line_number) AS stretch
+        count(*) FILTER (is_reset) OVER (PARTITION BY transcript_id ORDER BY resumed_at NULLS LAST, line_number) AS rollup_period
     FROM written
 ),
 
 totals AS (
-    SELECT * FROM stretches
-    QUALIFY row_number() OVER (PARTITION BY transcript_id, stretch ORDER BY resumed_at DESC NULLS FIRST, line_number DESC) = 1
+    SELECT * FROM periods
+    QUALIFY row_number() OVER (PARTITION BY transcript_id, rollup_period ORDER BY resumed_at DESC NULLS FIRST, line_number DESC) = 1
 )
 
 SELECT
     session_id,
     transcript_id,
-    stretch,
+    rollup_period,
     CASE
-        WHEN inherited.transcript_id IS NULL OR stretch > 0 OR inherited.counting_since_at <> totals.counting_since_at
+        WHEN inherited.transcript_id IS NULL OR rollup_period > 0 OR inherited.counting_since_at <> totals.counting_since_at
             THEN totals.total_usd
         ELSE totals.total_usd - inherited.total_usd
     END AS own_usd,
@@ -73,6 +73,6 @@ SELECT
     line_number
 FROM totals
 LEFT JOIN inherited USING (transcript_id)
-WINDOW in_order AS (PARTITION BY transcript_id ORDER BY stretch)
+WINDOW in_order AS (PARTITION BY transcript_id ORDER BY rollup_period)
 -- A total of nothing means that the runtime had no price.
 QUALIFY own_usd > 0

@@ -4,7 +4,7 @@
 --   severity    as in `findings`
 --   wording     the message, with `{}` where the subject goes
 --   subject     the program or file that it is about, if any
---   first       the place where its stretch begins
+--   first       the place where its span begins
 --   last        the place where it ends
 -- Uses: is_friction, known_time, steps.endings, steps.last_runs, steps.own_calls, steps.own_events,
 -- steps.scoped_transcripts, steps.totals, stored.prompts, stored.requests
@@ -94,6 +94,6 @@ found AS (
 SELECT
     session_id, kind, severity, wording, subject,
     places[1] AS first,
-    -- A stretch is one agent's.
+    -- A span is one agent's.
     list_filter(places, lambda place: place.transcript_id = places[1].transcript_id)[-1] AS last
 FROM found

@@ -1,33 +1,33 @@
 -- All spend. One row for each agent, model, branch and quarter of an hour, which is fine enough for any zone's days,
 -- and one for what each rollup holds beyond the requests that can be seen.
---   session_id          the session
---   transcript_id       the agent
---   model               as recorded
---   branch             as in `requests`
---   charged_at          the first request
---   requests            how many
---   input_tokens        uncached input
---   output_tokens       output
---   cache_read_tokens   input read from the cache
---   cache_write_tokens  input written to the cache
---   list_price_usd      the requests at their list prices
---   cost_usd            what the row adds to the cost
---   runtime_usd         what it adds to the runtime's own total
---   is_from_runtime     whether the runtime's own figure covers some of it
---   is_priced           whether some of it rests on list prices alone
---   unpriced_requests   requests whose cost is unknown
---   is_lower_bound      whether some request has no price, or no final count of its output
---   model_ms           the time that went to the model
---   tool_ms            to tools
---   person_ms          to the person
---   input_usd          the list price of its uncached input
---   cache_read_usd     that of its cache reads
---   cache_write_usd    that of its cache writes
---   output_usd         that of its output
---   first_line         the line of its first request
---   first_context      that request's context
---   peak_context       its largest context
---   is_beyond           whether it is what a rollup holds beyond the requests
+--   session_id           the session
+--   transcript_id        the agent
+--   model                as recorded
+--   branch               as in `requests`
+--   charged_at           the first request
+--   requests             how many
+--   input_tokens         uncached input
+--   output_tokens        output
+--   cache_read_tokens    input read from the cache
+--   cache_write_tokens   input written to the cache
+--   list_price_usd       the requests at their list prices
+--   cost_usd             what the row adds to the cost
+--   runtime_usd          what it adds to the runtime's own total
+--   is_from_runtime      whether the runtime's own figure covers some of it
+--   is_priced            whether some of it rests on list prices alone
+--   unpriced_requests    requests whose cost is unknown
+--   is_lower_bound       whether some request has no price, or no final count of its output
+--   model_ms             the time that went to the model
+--   tool_ms              to tools
+--   person_ms            to the person
+--   input_usd            the list price of its uncached input
+--   cache_read_usd       that of its cache reads
+--   cache_write_usd      that of its cache writes
+--   output_usd           that of its output
+--   first_line           the line of its first request
+--   first_context        that request's context
+--   peak_context         its largest context
+--   is_rollup_remainder  whether it is what a rollup holds beyond the requests
 -- Uses: steps.own_requests, steps.rollups
 WITH seen AS (
     SELECT
@@ -35,7 +35,7 @@ WITH seen AS (
         requests.transcript_id,
         model,
         branch,
-        stretch,
+        rollup_period,
         min(requested_at) AS charged_at,
         count(*) AS requests,
         sum(input_tokens) AS input_tokens,
@@ -44,11 +44,11 @@ WITH seen AS (
         sum(cache_write_tokens) AS cache_write_tokens,
         sum(list_price_usd) AS list_price_usd,
         sum(request_usd) AS cost_usd,
-        sum(reported_usd) FILTER (stretch IS NULL) AS runtime_usd,
-        bool_or(stretch IS NOT NULL OR reported_usd IS NOT NULL) AS is_from_runtime,
-        bool_or(stretch IS NULL AND reported_usd IS NULL AND list_price_usd IS NOT NULL) AS is_priced,
-        count(*) FILTER (stretch IS NULL AND has_tokens AND request_usd IS NULL) AS unpriced_requests,
-        unpriced_requests > 0 OR count(*) FILTER (stretch IS NULL AND reported_usd IS NULL AND NOT is_output_final) > 0
+        sum(reported_usd) FILTER (rollup_period IS NULL) AS runtime_usd,
+        bool_or(rollup_period IS NOT NULL OR reported_usd IS NOT NULL) AS is_from_runtime,
+        bool_or(rollup_period IS NULL AND reported_usd IS NULL AND list_price_usd IS NOT NULL) AS is_priced,
+        count(*) FILTER (rollup_period IS NULL AND has_tokens AND request_usd IS NULL) AS unpriced_requests,
+        unpriced_requests > 0 OR count(*) FILTER (rollup_period IS NULL AND reported_usd IS NULL AND NOT is_output_final) > 0
             AS is_lower_bound,
         sum(COLUMNS('^(input|cache_write|cache_read|output)_usd$|^(model|tool|person)_ms$')),
         min(requests.line_number) FILTER (has_context) AS first_line,
@@ -64,7 +64,7 @@ WITH seen AS (
             coalesce(requested_at < covers_until, covers_until IS NULL)
         )
     GROUP BY
-        requests.session_id, requests.transcript_id, model, branch, stretch, epoch_us(requested_at) // 900000000,
+        requests.session_id, requests.transcript_id, model, branch, rollup_period, epoch_us(requested_at) // 900000000,
         requested_at >= getvariable('since'), requested_at < getvariable('until')
 ),
 
@@ -77,10 +77,10 @@ beyond AS (
         own_usd - coalesce(sum(cost_usd), 0) AS cost_usd,
         own_usd AS runtime_usd
     FROM steps.rollups
-    LEFT JOIN seen USING (session_id, stretch)
-    GROUP BY rollups.session_id, rollups.transcript_id, stretch, own_usd
+    LEFT JOIN seen USING (session_id, rollup_period)
+    GROUP BY rollups.session_id, rollups.transcript_id, rollup_period, own_usd
 )
 
-SELECT * EXCLUDE (stretch), false AS is_beyond FROM seen
+SELECT * EXCLUDE (rollup_period), false AS is_rollup_remainder FROM seen
 UNION ALL BY NAME
-SELECT *, true AS is_from_runtime, true AS is_beyond FROM beyond
+SELECT *, true AS is_from_runtime, true AS is_rollup_remainder FROM beyond

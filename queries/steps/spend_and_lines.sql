@@ -8,7 +8,7 @@
 --   lacks_lines     whether its session's lines are known to be incomplete
 -- Uses: steps.missing_agents, steps.own_calls, steps.scoped_transcripts, steps.spend, steps.uncounted_lines
 WITH events AS (
-    SELECT * FROM steps.spend WHERE NOT (is_beyond AND abs(cost_usd) < 1e-9)
+    SELECT * FROM steps.spend WHERE NOT (is_rollup_remainder AND abs(cost_usd) < 1e-9)
     UNION ALL BY NAME
     SELECT
         session_id, transcript_id, model, branch, 'output' AS kind, min(called_at) AS charged_at,
@@ -21,7 +21,7 @@ WITH events AS (
 )
 
 SELECT
-    events.* REPLACE (if(is_beyond, '(beyond the recorded requests)', model) AS model),
+    events.* REPLACE (if(is_rollup_remainder, '(beyond the recorded requests)', model) AS model),
     agent.* EXCLUDE (session_id, transcript_id),
     coalesce(charged_at, started_at) AS happened_at,
     session_id IN (SELECT session_id FROM steps.spend WHERE cost_usd IS NOT NULL) AS has_known_cost,

@@ -5,7 +5,7 @@
 --   unpriced_requests  requests whose cost is unknown
 --   is_from_runtime    as in `steps.spend`
 --   is_priced          as in `steps.spend`
--- Uses: is_friction, steps.own_events, steps.last_runs, steps.missing_agents, steps.own_calls, steps.own_prompts, steps.scoped_transcripts, steps.spend,
+-- Uses: is_friction, steps.last_runs, steps.missing_agents, steps.own_calls, steps.own_events, steps.own_prompts, steps.scoped_transcripts, steps.spend,
 -- steps.uncounted_lines
 WITH calls AS (
     SELECT
@@ -42,7 +42,7 @@ spend AS (
 
 models AS (
     SELECT transcript_id, arg_max(model, (output_tokens, model)) AS model
-    FROM (SELECT transcript_id, model, sum(output_tokens) AS output_tokens FROM steps.spend WHERE NOT is_beyond GROUP BY ALL)
+    FROM (SELECT transcript_id, model, sum(output_tokens) AS output_tokens FROM steps.spend WHERE NOT is_rollup_remainder GROUP BY ALL)
     GROUP BY transcript_id
 ),
 

@@ -9,7 +9,7 @@
 --   note_kinds     the kinds of those notes
 --   warnings       findings that are warnings
 --   warning_kinds  the kinds of those warnings
--- Uses: steps.found, steps.totals
+-- Uses: steps.raw_findings, steps.totals
 WITH counted AS (
     SELECT
         session_id,
@@ -21,7 +21,7 @@ WITH counted AS (
         list_sort(list_distinct(list(kind) FILTER (severity = 'note'))) AS note_kinds,
         count(*) FILTER (severity = 'warning') AS warnings,
         list_sort(list_distinct(list(kind) FILTER (severity = 'warning'))) AS warning_kinds
-    FROM steps.found
+    FROM steps.raw_findings
     GROUP BY GROUPING SETS ((session_id), (session_id, transcript_id))
 )
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.sharing import Share
 from agent_debrief.queries.dimensions import DIMENSIONS, NO_MODEL
-from agent_debrief.reports.dated.dated_report import Counted, recounted
+from agent_debrief.reports.dated.dated_report import ReportWithRows, recounted
 
 # How each text in the session rows is shared, by the name of its column or field.
 _SHARES = {
@@ -22,7 +22,7 @@ _SHARES = {
 }
 
 
-def anonymized(counted: Counted, anonymizer: Anonymizer) -> Counted:
+def anonymized(counted: ReportWithRows, anonymizer: Anonymizer) -> ReportWithRows:
     text = cache(anonymizer.text)
 
     def shared(name: str, value: Any) -> Any:
@@ -36,4 +36,6 @@ def anonymized(counted: Counted, anonymizer: Anonymizer) -> Counted:
     report = anonymizer.record(counted.report)
     edition = replace(report.edition, scope=replace(report.edition.scope, anonymized=True))
     rows = pl.DataFrame(shared("", counted.facts.to_dict(as_series=False)), counted.facts.schema)
-    return Counted(recounted(replace(report, edition=edition), rows), rows, shared("session_id", counted.reviewed))
+    return ReportWithRows(
+        recounted(replace(report, edition=edition), rows), rows, shared("session_id", counted.reviewed)
+    )

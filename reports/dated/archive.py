@@ -13,8 +13,8 @@ from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.versions import REPORT_FORMAT
 from agent_debrief.reports.data_formats import to_json
 from agent_debrief.reports.dated import movement, report_html, report_markdown, stored_reports
-from agent_debrief.reports.dated.contents import Coverage, Edition, IndexEntry, Movement, Report
-from agent_debrief.reports.dated.dated_report import Counted
+from agent_debrief.reports.dated.contents import Coverage, IndexEntry, Movement, Report, ReportMetadata
+from agent_debrief.reports.dated.dated_report import ReportWithRows
 from agent_debrief.reports.dated.stored_reports import HTML, JSON, MARKDOWN, ROWS, UNREADABLE
 
 DAY = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
@@ -22,7 +22,7 @@ _INDEX = "index.html"
 _Entries = dict[str, IndexEntry | None]  # By day.
 
 
-def publish(folder: Path, counted: Counted) -> Report:
+def publish(folder: Path, counted: ReportWithRows) -> Report:
     """Writes the day's files and the index. Returns the report with what moved its numbers."""
     day = folder / counted.report.edition.date.isoformat()
     with locked(folder):
@@ -54,7 +54,7 @@ def remove_drafts(day: Path) -> None:
         draft.unlink()
 
 
-def write_day(day: Path, counted: Counted) -> Report:
+def write_day(day: Path, counted: ReportWithRows) -> Report:
     """Writes one day's files in today's format. Returns the report with what moved its numbers."""
     edition = replace(counted.report.edition, format=REPORT_FORMAT)
     report = replace(counted.report, edition=edition, movement=_movement(day, counted))
@@ -84,7 +84,7 @@ def _write_index(folder: Path, entries: _Entries) -> None:
     private_files.replace(folder / _INDEX, report_html.render_index(listed))
 
 
-def _refuse_replacing(day: Path, new: Edition, entries: _Entries) -> None:
+def _refuse_replacing(day: Path, new: ReportMetadata, entries: _Entries) -> None:
     index = day.parent / _INDEX
     if index.exists() and report_html.GENERATOR.encode() not in index.read_bytes():
         raise DebriefError(f"Will not replace {index}, which Debrief did not write: give --out a folder of its own.")
@@ -103,7 +103,7 @@ def _refuse_replacing(day: Path, new: Edition, entries: _Entries) -> None:
         raise DebriefError(f"{day} holds a report of another scope: give --out a folder of its own.")
 
 
-def _movement(day: Path, counted: Counted) -> Movement | None:
+def _movement(day: Path, counted: ReportWithRows) -> Movement | None:
     """Returns what moved the numbers since the last intact report of the same scope."""
     edition = counted.report.edition
     for earlier in reversed([each for each in days_in(day.parent) if each.name < day.name]):

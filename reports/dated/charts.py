@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from agent_debrief.queries.results import Mark
 from agent_debrief.reports import rate_words
-from agent_debrief.reports.dated.contents import Stretch
+from agent_debrief.reports.dated.contents import Segment
 from agent_debrief.reports.dated.selection import TREND_WEEKS
 from agent_debrief.reports.stats.metrics import Group, Metric, Rate
 
@@ -93,16 +93,16 @@ def span(rate: Rate, top: float) -> Span:
     return Span(*(round(100 * min((end or 0) / top, 1), 2) for end in ends))
 
 
-def stretches(calls: Iterable[Mark]) -> list[Stretch]:
-    return [Stretch(*look, len(list(alike))) for look, alike in groupby(calls, lambda call: (call.mark, call.in_loop))]
+def segments(calls: Iterable[Mark]) -> list[Segment]:
+    return [Segment(*look, len(list(alike))) for look, alike in groupby(calls, lambda call: (call.mark, call.in_loop))]
 
 
-def timeline(stretches: Sequence[Stretch]) -> list[Block]:
+def timeline(segments: Sequence[Segment]) -> list[Block]:
     """The loops' bands first and the rarest marks last, so that these are drawn on top."""
-    total = sum(each.calls for each in stretches)
+    total = sum(each.calls for each in segments)
     gap = 0.14 if total <= 120 else 0
     blocks = []
-    for start, each in zip(accumulate((each.calls for each in stretches), initial=0), stretches, strict=False):
+    for start, each in zip(accumulate((each.calls for each in segments), initial=0), segments, strict=False):
         pieces = [(each.mark, start + n + gap, 1 - 2 * gap) for n in range(each.calls)] if gap else []
         pieces = (pieces or [(each.mark, start, each.calls)]) + ([("loop", start, each.calls)] if each.in_loop else [])
         blocks += [Block(mark, round(100 * x / total, 3), round(100 * width / total, 3)) for mark, x, width in pieces]

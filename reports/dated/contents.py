@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from agent_debrief.pipeline.sharing import Id, Private, Project, Public, Repository, RuntimeName, Share
-from agent_debrief.queries.report_rows import Outlay
+from agent_debrief.queries.report_rows import SpendBreakdown
 from agent_debrief.queries.results import Analysis, Totals
 from agent_debrief.queries.scope import Scope
 from agent_debrief.reports.fixes import Fixes
@@ -96,7 +96,7 @@ class Rates(Struct, frozen=True):
         return self.recent.groups[1]
 
 
-class Stretch(Struct, frozen=True):
+class Segment(Struct, frozen=True):
     """Consecutive calls that a timeline draws alike."""
 
     mark: Public
@@ -104,7 +104,7 @@ class Stretch(Struct, frozen=True):
     calls: int
 
 
-class Edition(Struct, frozen=True):
+class ReportMetadata(Struct, frozen=True):
     date: datetime.date
     debrief_version: Public
     synthetic: bool
@@ -123,13 +123,13 @@ class Report(Totals, frozen=True):
     timezone: Public
     worst_sessions: list[Analysis]
     ingest_problems: int
-    edition: Edition
+    edition: ReportMetadata
     rates: Annotated[Rates, Share.PRIVATE]  # They are counted again from the anonymized rows.
     movement: Annotated[Movement | None, Share.PUBLIC]  # Null without an earlier report of the same scope.
-    timelines: dict[Id, list[Stretch]]  # Of the worst sessions, by id.
+    timelines: dict[Id, list[Segment]]  # Of the worst sessions, by id.
     reviews: ReviewSummary | None  # Null if there is no review and no trial with a reward.
     # These two are null in a report of format 1.
-    outlay: Annotated[Outlay | None, Share.PRIVATE]  # Like the rates, it is counted again.
+    outlay: Annotated[SpendBreakdown | None, Share.PRIVATE]  # Like the rates, it is counted again.
     fixes: Annotated[Fixes | None, Share.PRIVATE]  # They are worded again from anonymized rows.
 
 
@@ -146,5 +146,5 @@ class IndexEntry(Struct, frozen=True):
     """The part of report.json that the index needs: a year of them is read every night."""
 
     sessions: int
-    edition: Edition
+    edition: ReportMetadata
     rates: _Headline

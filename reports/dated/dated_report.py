@@ -20,21 +20,21 @@ from agent_debrief.queries.dimensions import COMPARED
 from agent_debrief.queries.results import Analysis
 from agent_debrief.reports import rate_words, review_summary
 from agent_debrief.reports.dated import headline
-from agent_debrief.reports.dated.charts import stretches
-from agent_debrief.reports.dated.contents import Coverage, Edition, Rates, Report, Rules, Stretch, ToolRate
+from agent_debrief.reports.dated.charts import segments
+from agent_debrief.reports.dated.contents import Coverage, Rates, Report, ReportMetadata, Rules, Segment, ToolRate
 from agent_debrief.reports.fixes import Fixes
 from agent_debrief.reports.stats import breakdowns, comparison, estimates
 from agent_debrief.reports.stats.intervals import Sums
 from agent_debrief.reports.stats.metrics import METRICS
 
 
-class Counted(NamedTuple):
+class ReportWithRows(NamedTuple):
     report: Report
     facts: pl.DataFrame  # One row per session.
     reviewed: list[str]  # The ids of the sessions behind the review section, some of which may have no row.
 
 
-def build(database: Database, *, synthetic: bool = False, with_reviews: bool = True) -> Counted:
+def build(database: Database, *, synthetic: bool = False, with_reviews: bool = True) -> ReportWithRows:
     """Returns the day's report, without its fixes. What moved its numbers is left for the archive."""
     rows, zone, scope = session_rows(database), database.zone, database.scope
     today = datetime.now(zone).date()
@@ -51,7 +51,7 @@ def build(database: Database, *, synthetic: bool = False, with_reviews: bool = T
         timezone=zone.key,
         worst_sessions=worst,
         ingest_problems=database.column("SELECT count(*) FROM ingest_problems", int)[0],
-        edition=Edition(
+        edition=ReportMetadata(
             today,
             __version__,
             synthetic,
@@ -65,7 +65,7 @@ def build(database: Database, *, synthetic: bool = False, with_reviews: bool = T
         timelines=timelines,
         reviews=review_summary.summarize(database) if reviewed else None,
     )
-    return Counted(report, rows, list(filter(None, reviewed)))
+    return ReportWithRows(report, rows, list(filter(None, reviewed)))
 
 
 def session_rows(database: Database) -> pl.DataFrame:
@@ -79,7 +79,7 @@ def recounted(report: Report, rows: pl.DataFrame) -> Report:
     return replace(report, **_figures(rows, report.edition.date, report.timezone))
 
 
-def with_fixes(counted: Counted, fixes: Fixes) -> Counted:
+def with_fixes(counted: ReportWithRows, fixes: Fixes) -> ReportWithRows:
     return counted._replace(report=replace(counted.report, fixes=fixes))
 
 
@@ -105,9 +105,9 @@ def _tool_rates(facts: pl.DataFrame) -> list[ToolRate]:
     return sorted(found, key=lambda row: (-(row.failure_rate.numerator or 0), -row.failure_rate.denominator, row.tool))
 
 
-def _timelines(database: Database, chosen: Sequence[Analysis]) -> dict[str, list[Stretch]]:
+def _timelines(database: Database, chosen: Sequence[Analysis]) -> dict[str, list[Segment]]:
     marks = answers.timelines(database, [each.session_id for each in chosen])
-    return {each.session_id: stretches(mark for mark in marks if mark.session_id == each.session_id) for each in chosen}
+    return {each.session_id: segments(mark for mark in marks if mark.session_id == each.session_id) for each in chosen}
 
 
 def _rules(database: Database) -> Rules:

@@ -16,7 +16,7 @@ from agent_debrief.pipeline.sharing import Share
 from agent_debrief.reports import fixes
 from agent_debrief.reports.dated import archive, stored_reports
 from agent_debrief.reports.dated.contents import Report
-from agent_debrief.reports.dated.dated_report import Counted, recounted
+from agent_debrief.reports.dated.dated_report import ReportWithRows, recounted
 from agent_debrief.reports.dated.stored_reports import HTML, JSON, MARKDOWN, ROWS, UNREADABLE
 
 
@@ -73,7 +73,7 @@ def _forget_in(day: Path, forgotten: Forgotten, like: pl.DataFrame, changed: set
     """Returns whether the day's report changed, and whether it is damaged."""
     archive.remove_drafts(day)
     try:
-        counted = Counted(stored_reports.read_report(day), *stored_reports.read_rows(day, like))
+        counted = ReportWithRows(stored_reports.read_report(day), *stored_reports.read_rows(day, like))
     except UNREADABLE:  # It cannot be counted again, so it goes if it may hold them.
         if must_go := _may_hold(day, forgotten, like):
             _remove(day)
@@ -101,7 +101,7 @@ def _quotes_changed_day(day: Path, report: Report, changed: set[Path]) -> bool:
     return entry is not None and entry.sessions != report.movement.figures["sessions"].before
 
 
-def _without(counted: Counted, forgotten: Forgotten) -> Counted:
+def _without(counted: ReportWithRows, forgotten: Forgotten) -> ReportWithRows:
     """The review section, and a repository's fixes, go whole if they rest on a forgotten session: they have no rows."""
     report, rows = counted.report, forgotten.remaining(counted.facts)
     kept, edition, keeps_reviews = set(rows["session_id"]), report.edition, not forgotten.is_among(counted.reviewed)
@@ -115,7 +115,7 @@ def _without(counted: Counted, forgotten: Forgotten) -> Counted:
         timelines={key: timeline for key, timeline in report.timelines.items() if key in kept},
         reviews=report.reviews if keeps_reviews else None,
     )
-    return Counted(recounted(report, rows), rows, counted.reviewed if keeps_reviews else [])
+    return ReportWithRows(recounted(report, rows), rows, counted.reviewed if keeps_reviews else [])
 
 
 def _may_hold(day: Path, forgotten: Forgotten, like: pl.DataFrame) -> bool:

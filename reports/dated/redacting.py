@@ -15,7 +15,7 @@ from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.sharing import Share
 from agent_debrief.reports.dated import archive, stored_reports
 from agent_debrief.reports.dated.contents import Report
-from agent_debrief.reports.dated.dated_report import Counted
+from agent_debrief.reports.dated.dated_report import ReportWithRows
 from agent_debrief.reports.dated.stored_reports import HTML, MARKDOWN, UNREADABLE
 from agent_debrief.reports.fixes import Fix, Fixes
 
@@ -58,7 +58,7 @@ def _redact(day: Path, redaction: Redaction, like: pl.DataFrame) -> bool:
         for page in pages:  # First, so that a run which is stopped leaves no old page beside the new JSON.
             page.unlink(missing_ok=True)
         redacted = replace(msgspec.convert(_replaced(data, changes), Report), fixes=fixes)
-        archive.write_day(day, Counted(redacted, *rows))
+        archive.write_day(day, ReportWithRows(redacted, *rows))
     return True
 
 

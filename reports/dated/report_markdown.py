@@ -31,7 +31,7 @@ def _fixes(report: Report) -> Iterator[str]:
 
 
 def _outlay(report: Report) -> Iterator[str]:
-    parts = summary_words.outlay_parts(report)
+    parts = summary_words.spend_parts(report)
     yield "## Where money and time went" if parts else ""
     for title, shares in parts.items():
         shown = shares[: selection.ROWS_SHOWN]
@@ -80,7 +80,9 @@ def _sessions(report: Report) -> Iterator[str]:
         yield report_words.left_out(len(report.outlay.flagged_sessions), len(report.worst_sessions)).strip()
         yield "### The most expensive"
         yield table(
-            summary_words.BRIEF_HEADERS, summary_words.brief_rows(report.outlay.expensive_sessions), figures=False
+            summary_words.BRIEF_HEADERS,
+            summary_words.session_summary_rows(report.outlay.expensive_sessions),
+            figures=False,
         )
 
 

@@ -5,7 +5,7 @@ from zlib import crc32
 from agent_debrief.queries.dimensions import FILTERS
 from agent_debrief.queries.results import CorpusColumn, Finding, Session
 from agent_debrief.reports import rate_words, review_words, session_words, words
-from agent_debrief.reports.dated.contents import CAUSES, Coverage, Edition, Movement, Report
+from agent_debrief.reports.dated.contents import CAUSES, Coverage, Movement, Report, ReportMetadata
 from agent_debrief.reports.review_summary import ReviewSummary
 from agent_debrief.reports.stats.metrics import METRICS, Comparison, Group
 from agent_debrief.reports.words import Table
@@ -45,7 +45,7 @@ def scope(coverage: Coverage) -> str:
     return words.plain(", ".join(parts) or "the whole store") + (", anonymized" if coverage.anonymized else "")
 
 
-def provenance(edition: Edition) -> str:
+def provenance(edition: ReportMetadata) -> str:
     rules = edition.rules
     return (
         f"Debrief {edition.debrief_version}, reader rules {rules.reader_rules}, query rules {rules.query_rules};"

@@ -22,12 +22,12 @@ _FIRST_WITH_CHECKSUMS = 3
 _BLANK = b"crc32:00000000"  # What stands in the place of a file's checksum while that is worked out.
 
 
-class _Edition(msgspec.Struct):
+class _Metadata(msgspec.Struct):
     format: int = 1
 
 
 class _Versioned(msgspec.Struct):
-    edition: _Edition
+    edition: _Metadata
 
 
 def refuse_newer(day: Path) -> None:

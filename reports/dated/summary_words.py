@@ -4,15 +4,15 @@ import shlex
 from typing import NamedTuple
 
 from agent_debrief.queries.dimensions import NO_MODEL
-from agent_debrief.queries.report_rows import Amount, Brief, Outlay
+from agent_debrief.queries.report_rows import Amount, SessionSummary, SpendBreakdown
 from agent_debrief.reports import rate_words, review_words, session_words, words
-from agent_debrief.reports.dated.contents import Edition, Lead, Report
+from agent_debrief.reports.dated.contents import Lead, Report, ReportMetadata
 from agent_debrief.reports.stats.metrics import RECENT_DAYS
 
 TOP_FIXES = 3
 
 
-class OutlayRow(NamedTuple):
+class SpendRow(NamedTuple):
     """One row of a breakdown of money or time."""
 
     name: str
@@ -75,7 +75,7 @@ def lead(report: Report, found: Lead) -> str:
     )
 
 
-def money(report: Report) -> dict[str, list[OutlayRow]]:
+def money(report: Report) -> dict[str, list[SpendRow]]:
     """The spend by kind, repository, model and project. Projects are left out if each is a repository."""
     by = report.outlay.by if report.outlay else {}
     names = [name for name in ("kind", "repository", "model", "project") if by.get(name)]
@@ -84,7 +84,7 @@ def money(report: Report) -> dict[str, list[OutlayRow]]:
     }
 
 
-def time(outlay: Outlay | None) -> list[OutlayRow]:
+def time(outlay: SpendBreakdown | None) -> list[SpendRow]:
     if not (outlay and outlay.active_seconds):
         return []
     parts = {
@@ -93,19 +93,19 @@ def time(outlay: Outlay | None) -> list[OutlayRow]:
         "waiting for the person": outlay.person_seconds,
     }
     return [
-        OutlayRow(name, words.span(each), each / outlay.active_seconds)
+        SpendRow(name, words.span(each), each / outlay.active_seconds)
         for name, each in parts.items()
         if each is not None
     ]
 
 
-def outlay_parts(report: Report) -> dict[str, list[OutlayRow]]:
+def spend_parts(report: Report) -> dict[str, list[SpendRow]]:
     """Each breakdown of money, and that of time, by its title."""
     parts = {f"By {by}": shares for by, shares in money(report).items()} | {"Time": time(report.outlay)}
     return {title: shares for title, shares in parts.items() if shares}
 
 
-def misses(outlay: Outlay | None) -> str:
+def misses(outlay: SpendBreakdown | None) -> str:
     return (
         f"Cache misses cost {words.dollars(outlay.cache_miss_usd)} of the spend."
         if outlay and outlay.cache_miss_usd
@@ -116,8 +116,8 @@ def misses(outlay: Outlay | None) -> str:
 BRIEF_HEADERS = ["Session", "Repository", "Started", "Cost", "Active", "Findings"]
 
 
-def brief_rows(briefs: list[Brief]) -> list[list[str]]:
-    names = words.short_names(each.repository for each in briefs)
+def session_summary_rows(summaries: list[SessionSummary]) -> list[list[str]]:
+    names = words.short_names(each.repository for each in summaries)
     return [
         [
             words.plain(each.session_id),
@@ -127,17 +127,17 @@ def brief_rows(briefs: list[Brief]) -> list[list[str]]:
             words.UNKNOWN if each.active_seconds is None else words.span(each.active_seconds),
             ", ".join(map(review_words.spaced, each.problem_kinds + each.warning_kinds)) or "none",
         ]
-        for each in briefs
+        for each in summaries
     ]
 
 
-def command(edition: Edition, *arguments: str) -> str:
+def command(edition: ReportMetadata, *arguments: str) -> str:
     """Returns a `debrief` command that finds the report's store."""
     store = ["--store", edition.store, "--no-ingest"] if edition.store else []
     return words.plain(shlex.join(["debrief", *arguments, *store]))
 
 
-def _shares(by: str, rows: list[Amount]) -> list[OutlayRow]:
+def _shares(by: str, rows: list[Amount]) -> list[SpendRow]:
     whole = sum(max(row.cost_usd or 0, 0) for row in rows) or 1
     names = words.key_names((row.key for row in rows), shortened=rate_words.holds_paths(by))
     shares = []
@@ -149,5 +149,5 @@ def _shares(by: str, rows: list[Amount]) -> list[OutlayRow]:
         per_lines = "" if row.cost_per_100_lines is None else f", {ratio} per 100 lines{left_out}"
         detail = "" if by == "kind" else words.counted(row.sessions, "session") + per_lines
         key = None if row.key == NO_MODEL else row.key
-        shares.append(OutlayRow(names[row.key], cost, max(row.cost_usd or 0, 0) / whole, detail, key))
+        shares.append(SpendRow(names[row.key], cost, max(row.cost_usd or 0, 0) / whole, detail, key))
     return shares

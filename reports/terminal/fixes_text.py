@@ -22,7 +22,7 @@ def show_fixes(terminal: Terminal, found: Fixes) -> None:
             place = words.place(example.path, example.line_number)
             terminal.path(place if example.path else f"{words.plain(example.session_id)}, {place}", indent=3)
     if found.mended:
-        terminal.heading("Mended")
+        terminal.heading("Resolved")
     for fix in found.mended:
         terminal.line(words.plain(fix.title), style="green")
         terminal.line(words.plain(f"{places[fix.repository]}: {fix.evidence}"), indent=4)

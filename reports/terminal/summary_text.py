@@ -41,7 +41,7 @@ def _show_fixes(terminal: Terminal, report: Report) -> None:
     for fix in found.mended[:1]:
         more = f", and {len(found.mended) - 1:,} more" if found.mended[1:] else ""
         terminal.line(
-            Text.assemble(("Mended: ", "green"), f"{words.plain(fix.title)} ({places[fix.repository]}){more}")
+            Text.assemble(("Resolved: ", "green"), f"{words.plain(fix.title)} ({places[fix.repository]}){more}")
         )
     if found.fixes or found.mended:
         terminal.path(f"For all, with what to do: {summary_words.command(report.edition, 'fixes')}", indent=2)
@@ -64,7 +64,7 @@ def _show_change(terminal: Terminal, report: Report) -> None:
 
 
 def _show_outlay(terminal: Terminal, report: Report) -> None:
-    parts = summary_words.outlay_parts(report)
+    parts = summary_words.spend_parts(report)
     parts.pop("By project", None)
     if parts:
         terminal.heading("Where money and time went")

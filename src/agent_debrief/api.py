@@ -82,7 +82,7 @@ def analyze(
 
 
 def fixes(*, store: Place | None = None, **filters: Unpack[Filters]) -> Fixes:
-    """Returns what to change, the most worthwhile first, and what was mended."""
+    """Returns what to change, the most worthwhile first, and what was resolved."""
     return fixing.fixes_in(_as_stored(store, filters))
 
 

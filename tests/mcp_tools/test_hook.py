@@ -10,7 +10,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from agent_debrief.demo.codex import CodexBuilder
-from agent_debrief.mcp_tools.hook.signs import LOOKS, may_be_red, may_run_tests, only_looks
+from agent_debrief.mcp_tools.hook.prefilter import LOOKS, may_be_red, may_run_tests, only_looks
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.shell import effects
 from agent_debrief.pipeline.shell.launchers import steps_of
@@ -131,7 +131,7 @@ def test_a_failing_edit_counts_and_its_text_stays_private(hook, transcript, sett
 
 
 RED_PATTERNS = {
-    name: "|".join(filter(None, [each.failed, each.broken, each.red_signs]))
+    name: "|".join(filter(None, [each.failed, each.broken, each.red_lines]))
     for name, each in RUNNERS.items()
     if each.failed or each.broken
 }

@@ -223,3 +223,9 @@ def test_periods_are_compared_as_on_the_command_line(tools, corpus, cli):
     assert msgspec.json.decode(msgspec.json.encode(found.groups)) == cli.json("compare", *flags)["groups"]
     assert cli("compare", *flags).stdout.startswith(found.summary)
     assert len(msgspec.json.encode(found)) < 10_000
+
+
+def test_a_result_says_when_work_is_missing(tools, transcript):
+    transcript.shell("make")
+    transcript.save().with_name("new.jsonl").write_text('{"kind": "turn"}\n')
+    assert "These figures may be too low" in tools.list_sessions(Listing()).note

@@ -5,7 +5,7 @@ import pytest
 
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.reports.dated import charts
-from agent_debrief.reports.dated.contents import Stretch
+from agent_debrief.reports.dated.contents import Segment
 from agent_debrief.reports.stats.metrics import METRICS, Group, Rate
 from tests import support
 
@@ -113,6 +113,6 @@ def test_a_bar_that_leaves_the_scale_is_marked_and_an_unknown_one_fills_it():
     assert [(point.goes_on, point.bottom) for point in points[-3:]] == [(False, 75), (True, 90), (True, 100)]
 
 
-def test_a_long_timeline_draws_stretches_with_the_rare_marks_on_top():
-    blocks = charts.timeline([Stretch("other", False, 500), Stretch("red", True, 4), Stretch("edit", False, 496)])
+def test_a_long_timeline_draws_segments_with_the_rare_marks_on_top():
+    blocks = charts.timeline([Segment("other", False, 500), Segment("red", True, 4), Segment("edit", False, 496)])
     assert blocks == [("loop", 50, 0.4), ("other", 0, 50), ("edit", 50.4, 49.6), ("red", 50, 0.4)]

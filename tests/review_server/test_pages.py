@@ -48,6 +48,12 @@ def test_a_skipped_session_leaves_the_queue(site, transcript):
     assert "No review yet" in fetch(f"{home}history/").text
 
 
+def test_a_page_says_when_work_is_missing(site, transcript):
+    transcript.shell("make")
+    transcript.save().with_name("new.jsonl").write_text('{"kind": "turn"}\n')
+    assert "These figures may be too low" in fetch(f"{site.home()}sessions/").text
+
+
 def test_a_review_does_not_wait_for_an_ingest(site, transcript, store):
     get_stuck(transcript)
     transcript.save()

@@ -114,7 +114,7 @@ class Requests:
 
 
 def _is_final(tokens: int, message: Message, before: Request) -> bool | None:
-    """Returns whether a line's output count is its response's final one, or None if that cannot be told.
+    """Returns whether a line's output count is its response's final one, or None if that is not known.
 
     Many versions write no stop reason even beside a final count, so there the count itself has to show it.
     """

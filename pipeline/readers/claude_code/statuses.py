@@ -27,7 +27,7 @@ _NO_VERDICT = {"automode-unavailable", "automode-parsing-error"}
 _STOPS = {"interrupted": INTERRUPTED, "cancelled": _CANCELLED}
 
 # Each is matched at the start of an error's text.
-_SIGNS = {
+_ERRORS = {
     r"(?:PreToolUse|PermissionRequest):\S+ hook (?:blocking )?error|\S+ operation blocked by hook"
     r"|Hook PreToolUse:\S+ denied": BY_HOOK,
     r"The user doesn't want to (?:proceed|take this action)|The agent proposed a plan|User rejected": Outcome(
@@ -42,8 +42,8 @@ _SIGNS = {
     r"Sibling tool call errored|Cancelled: parallel": _CANCELLED,
     r"InputValidationError|No such tool available": Outcome("failed", started=False),
 }
-_OUTCOMES = list(_SIGNS.values())
-_SIGN = re.compile(rf"\s*(?:<tool_use_error>)?(?:Error: )?(?:{'|'.join(f'({sign})' for sign in _SIGNS)})")
+_OUTCOMES = list(_ERRORS.values())
+_ERROR = re.compile(rf"\s*(?:<tool_use_error>)?(?:Error: )?(?:{'|'.join(f'({pattern})' for pattern in _ERRORS)})")
 _FIRST_WITH_EXIT_CODES = (2, 0, 37)
 # From that version on, the runtime opens a failure of its own in one of these ways.
 _RUNTIMES_ERROR = re.compile(
@@ -66,8 +66,8 @@ def outcome_of_error(text: str, record: Record) -> Outcome:
         return BY_HOOK
     if record.tool_denial_kind in _NO_VERDICT:
         return _NOT_APPROVED
-    if sign := _SIGN.match(text):
-        return _OUTCOMES[(sign.lastindex or 1) - 1]
+    if pattern := _ERROR.match(text):
+        return _OUTCOMES[(pattern.lastindex or 1) - 1]
     if record.tool_denial_kind:  # Its other values show that a call was denied, but mislead about who denied it.
         return _STOPS.get(record.tool_denial_kind, _BY_RULE)
     return _BY_RULE if rejected else Outcome("failed")

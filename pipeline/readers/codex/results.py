@@ -101,5 +101,5 @@ def refusal_in(text: str) -> Result | None:
     # The runtime's own errors are one line, or open with the command that they concern.
     is_runtimes = text.startswith((_REVIEWER_DENIED, *_REVIEW_FAILED)) or is_runtime_error(text)
     if is_runtimes or not (text.startswith(("{", "[")) or "\n" in text.strip()):
-        return next((Result("refused", refused_by=who) for sign, who in _REFUSALS if sign.search(text)), None)
+        return next((Result("refused", refused_by=who) for pattern, who in _REFUSALS if pattern.search(text)), None)
     return None

@@ -41,7 +41,7 @@ _FILE_DIFF = re.compile(r"(?m)^(?=diff --git )")
 
 
 def result_of_error(message: str, code: object) -> Result:
-    if who := next((who for sign, who in _REFUSALS.items() if re.match(sign, message)), None):
+    if who := next((who for pattern, who in _REFUSALS.items() if re.match(pattern, message)), None):
         return refused(who, message)
     if code in ("denied", "rejected"):
         return refused("rule" if code == "denied" else "person", message)

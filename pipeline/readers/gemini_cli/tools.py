@@ -47,8 +47,8 @@ _DELEGATED = re.compile(r"Subagent '[^\n]{1,200}' finished")
 
 def result_of_error(error: str, shown: str = "", is_cancelled: bool = False) -> Result:
     """Returns the result of a call that ended in an error. Some versions name a hook only in what the person saw."""
-    for sign, who in _REFUSALS.items():
-        if re.match(sign, error) or re.match(sign, shown):
+    for pattern, who in _REFUSALS.items():
+        if re.match(pattern, error) or re.match(pattern, shown):
             return refused(who, error)
     return Result("interrupted", error) if is_cancelled else Result("failed", error, has_run=False)
 

@@ -32,7 +32,7 @@ def result_of_error(error: str, error_type: str | None = None) -> Result:
     if error_type == "permission.rejected":
         is_rule, is_unattended = error.startswith("Permission denied"), "non-interactive" in error[:100]
         return refused("rule" if is_rule else "approval" if is_unattended else "person", error)
-    if who := next((who for sign, who in _REFUSALS.items() if error.startswith(sign)), None):
+    if who := next((who for pattern, who in _REFUSALS.items() if error.startswith(pattern)), None):
         return refused(who, error)
     if error_type == "aborted" or error.startswith(("Tool execution aborted", "Cancelled", "Command cancelled")):
         return Result("interrupted", error)

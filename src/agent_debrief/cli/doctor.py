@@ -14,7 +14,7 @@ from agent_debrief.workspace.doctor import examine
 
 
 @click.command()
-@click.option("--repair", is_flag=True, help="Mend a damaged store, keep all that is intact, and say what was lost.")
+@click.option("--repair", is_flag=True, help="Repair a damaged store, keep all that is intact, and say what was lost.")
 @options.as_json
 @options.workspace
 def doctor(workspace: Workspace, repair: bool, as_json: bool) -> None:

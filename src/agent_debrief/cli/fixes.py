@@ -25,7 +25,7 @@ _ROWS = 10
 @options.listing
 @options.workspace
 def fixes(workspace: Workspace, limit: int | None, form: str | None, as_json: bool, is_demo: bool) -> None:
-    """Say what to change: the failures that keep recurring in a repository, and those that were mended.
+    """Say what to change: the failures that keep recurring in a repository, and those that were resolved.
 
     Each fix has its evidence, its cost, one change to make, and sessions to open. Current, frequent and expensive ones
     come first. Debrief edits none of your files.

@@ -10,7 +10,7 @@ class BusyError(Exception):
 
 
 class DamageError(DebriefError):
-    """A file of the store is lost or no longer holds what was written, which `doctor --repair` mends."""
+    """A file of the store is lost or no longer holds what was written, which `doctor --repair` puts right."""
 
 
 class UnwritableError(DebriefError):

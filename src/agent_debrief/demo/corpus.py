@@ -1,6 +1,6 @@
 """A seeded corpus of made-up sessions: twelve weeks of a small team's work.
 
-In it, a runtime upgrade went badly, most projects have friction of their own, and one piece of friction was mended.
+In it, a runtime upgrade went badly, most projects have friction of their own, and one piece of friction was resolved.
 """
 
 from datetime import UTC, datetime, timedelta
@@ -85,14 +85,14 @@ class _Friction(NamedTuple):
     exit_code: int
     share: float  # Of the project's sessions.
     began_days_ago: float = DAYS + 1
-    mended_days_ago: float = 0  # The first session after that adds `cure` to the instructions.
+    resolved_days_ago: float = 0  # The first session after that adds `cure` to the instructions.
     cure: str = ""
 
 
 _FRICTION = [
     _Friction(
         "billing-api", "python manage.py migrate", "zsh: command not found: python", 127, 0.55,
-        mended_days_ago=24, cure="There is no `python` here: use `uv run python`.",
+        resolved_days_ago=24, cure="There is no `python` here: use `uv run python`.",
     ),
     _Friction(
         "storefront", "pnpm eslint src 2>&1 | tail -20",
@@ -138,9 +138,9 @@ def write_corpus(
             trouble = 0.7 if upgraded else 0.1
         story, luck = _Story(agent, project, random, bulk), Random(f"{name}/friction")
         for friction in (each for each in _FRICTION if each.project == project.name):
-            if friction.mended_days_ago <= days_ago < friction.began_days_ago and luck.random() < friction.share:
+            if friction.resolved_days_ago <= days_ago < friction.began_days_ago and luck.random() < friction.share:
                 story.frictions.append(friction)
-            elif days_ago < friction.mended_days_ago and friction not in cured:
+            elif days_ago < friction.resolved_days_ago and friction not in cured:
                 cured.add(friction)
                 story.cures.append(friction.cure)
         story.session(random.randint(1, tasks), trouble)

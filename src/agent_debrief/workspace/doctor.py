@@ -9,7 +9,7 @@ from agent_debrief.core.settings import settings_path
 from agent_debrief.pipeline import prices
 from agent_debrief.pipeline.ingest.discovery import discover, runtime_roots
 from agent_debrief.pipeline.reviews.ledger import Ledger
-from agent_debrief.pipeline.store import snapshot, spare
+from agent_debrief.pipeline.store import recovery_copy, snapshot
 from agent_debrief.queries import answers, maintenance
 from agent_debrief.queries.database import Database
 from agent_debrief.reports.diagnosis import Diagnosis, Root, StoreHealth
@@ -38,7 +38,7 @@ def examine(workspace: Workspace) -> Diagnosis:
         if not health.faults:
             with workspace.open() as database:
                 _count(database, diagnosis)
-        spare.read(store)
+        recovery_copy.read(store)
     except DebriefError as error:
         health.faults.append(str(error))
     else:

@@ -1,7 +1,7 @@
 """Takes out of the store's earlier reports the names that the store no longer keeps."""
 
 from agent_debrief.pipeline.anonymizer import Anonymizer
-from agent_debrief.pipeline.causes.table import SIGNS
+from agent_debrief.pipeline.causes.table import ERROR_PATTERNS
 from agent_debrief.pipeline.shell.redaction import redact
 from agent_debrief.pipeline.store.command_rules import KeptNames
 from agent_debrief.reports.dated import archive, dated_report, redacting
@@ -24,7 +24,7 @@ def redact_reports(workspace: Workspace, kept: KeptNames) -> None:
             return signature
         return redact(signature, words.__contains__) if keeps_commands else tool
 
-    subjects = kept.programs | {sign.subject for sign in SIGNS if sign.subject}
+    subjects = kept.programs | {error.subject for error in ERROR_PATTERNS if error.subject}
     rules = redacting.Redaction(
         shown,
         subjects | kept.subjects if keeps_commands else subjects,

@@ -22,8 +22,8 @@ def repair(workspace: Workspace) -> Repair:
         return Repair([])
     aside = store.damaged_path / f"{datetime.now(UTC):%Y-%m-%dT%H%M%SZ}-{os.urandom(2).hex()}"
     with write_lock(store, workspace.say_waiting):
-        damage = stored.mend(store, aside)
-        reviews = salvage.mend(store, aside)
+        damage = stored.repair(store, aside)
+        reviews = salvage.repair(store, aside)
         result = Repair([*damage.files, *([store.ledger_path.name] if reviews else [])])
         if not result.damaged_files:
             return result

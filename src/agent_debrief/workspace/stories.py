@@ -24,10 +24,10 @@ def story_of(workspace: Workspace, target: str, spot: Spot | None = None) -> Sto
             rows = story_rows(database, session_id)
     if rows is None:
         raise DebriefError(f"Found no session to show in {target}; `debrief analyze` says why.")
-    return told(rows, workspace.settings, spot)
+    return story_from(rows, workspace.settings, spot)
 
 
-def told(rows: StoryRows, settings: Settings, spot: Spot | None = None) -> Story:
+def story_from(rows: StoryRows, settings: Settings, spot: Spot | None = None) -> Story:
     """Returns the story of these rows, with their transcripts' text unless the settings forbid that."""
     texts = read_texts(rows.paths, settings, rows.analysis.session_id) if settings.show_text else None
     return tell(rows, texts, spot)

@@ -1,9 +1,9 @@
-"""Signs in the errors that a runtime gives for its own tools."""
+"""Patterns of the errors that a runtime gives for its own tools."""
 
-from agent_debrief.pipeline.causes.sign import Sign
+from agent_debrief.pipeline.causes.error_pattern import ErrorPattern
 
-TOOL_SIGNS = (
-    Sign(
+TOOL_ERRORS = (
+    ErrorPattern(
         "edit_before_read",
         "edit_stale",
         {
@@ -15,7 +15,7 @@ TOOL_SIGNS = (
         change="Add to CLAUDE.md or AGENTS.md: `Open a file with the read tool before you edit it; seeing it through "
         "cat, sed or grep does not count.`",
     ),
-    Sign(
+    ErrorPattern(
         "changed_since_read",
         "edit_stale",
         {r"(?:Error: )?File .{0,300}?been (?:unexpectedly )?modified": "File has been modified since read."},
@@ -25,7 +25,7 @@ TOOL_SIGNS = (
         "end of the turn. Otherwise add to CLAUDE.md or AGENTS.md: `After a formatter, sed or git has changed a "
         "file, read it again before you edit it.`",
     ),
-    Sign(
+    ErrorPattern(
         "edit_missed",
         "edit_mismatch",
         {
@@ -55,7 +55,7 @@ TOOL_SIGNS = (
         },
         about="file",
     ),
-    Sign(
+    ErrorPattern(
         "unknown_skill",
         "tool_misuse",
         {
@@ -66,14 +66,14 @@ TOOL_SIGNS = (
         change="Search CLAUDE.md, AGENTS.md, your commands and your other skills for `{}`. Correct the name there, "
         "or install the skill.",
     ),
-    Sign(
+    ErrorPattern(
         "skill_not_callable",
         "tool_misuse",
         {r"Skill <name> cannot be used with": "Skill «deploy» cannot be used with Skill tool"},
         title="The agent calls the skill `{}`, which it may not call",
         change="Remove `disable-model-invocation` from the skill `{}`, or remove the instruction to call it.",
     ),
-    Sign(
+    ErrorPattern(
         "unknown_tool",
         "tool_misuse",
         {
@@ -89,7 +89,7 @@ TOOL_SIGNS = (
         change="Search your instructions, skills and agent definitions for `{}`. Remove the mention, or enable it "
         "for the agents that are told to use it.",
     ),
-    Sign(
+    ErrorPattern(
         "tool_not_loaded",
         "tool_misuse",
         {r".*Load the tool first": "InputValidationError: no schema was sent. Load the tool first."},
@@ -97,7 +97,7 @@ TOOL_SIGNS = (
         title="Tools are called before their schemas are loaded",
         change="Add to CLAUDE.md or AGENTS.md: `Load a deferred tool with the tool search before you first call it.`",
     ),
-    Sign(
+    ErrorPattern(
         "read_too_large",
         "tool_misuse",
         {r".* exceeds maximum allowed (?:tokens|size)": "File content (900KB) exceeds maximum allowed size (256KB)."},
@@ -106,7 +106,7 @@ TOOL_SIGNS = (
         change="Add to CLAUDE.md or AGENTS.md: `Search large files, logs and saved tool results first, and read "
         "them with an offset and a limit.`",
     ),
-    Sign(
+    ErrorPattern(
         "read_a_folder",
         "tool_misuse",
         {r"(?:Error: )?EISDIR: illegal operation": "EISDIR: illegal operation on a directory, read"},
@@ -114,7 +114,7 @@ TOOL_SIGNS = (
         title="The agent takes the folder `{}` for a file",
         change="Say in CLAUDE.md or AGENTS.md that `{}` is a folder, and name the file in it to start from.",
     ),
-    Sign(
+    ErrorPattern(
         "agent_limit",
         "tool_misuse",
         {r".*agent thread limit reached": "spawn failed: agent thread limit reached (max 4)"},
@@ -122,7 +122,7 @@ TOOL_SIGNS = (
         title="Subagents cannot start because too many are open",
         change="Add to AGENTS.md: `Close each subagent once you have its result, before you start another.`",
     ),
-    Sign(
+    ErrorPattern(
         "bad_arguments",
         "tool_misuse",
         {
@@ -139,7 +139,7 @@ TOOL_SIGNS = (
         },
         about="tool",
     ),
-    Sign(
+    ErrorPattern(
         "stale_handle",
         "tool_misuse",
         {
@@ -151,7 +151,7 @@ TOOL_SIGNS = (
         },
         is_one_off=True,
     ),
-    Sign(
+    ErrorPattern(
         "outside_roots",
         "permission_denied",
         {r".* outside (?:the )?allowed (?:roots|directories)": "Access denied: /tmp/a is outside allowed directories"},
@@ -160,7 +160,7 @@ TOOL_SIGNS = (
         change="Add that folder to the server's allowed roots, or add to CLAUDE.md or AGENTS.md: `Keep files for "
         "{} inside the project.`",
     ),
-    Sign(
+    ErrorPattern(
         "tool_found_no_file",
         "path_not_found",
         {
@@ -172,7 +172,7 @@ TOOL_SIGNS = (
         },
         about="file",
     ),
-    Sign(
+    ErrorPattern(
         "command_timeout",
         "timeout",
         {

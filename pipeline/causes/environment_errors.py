@@ -1,13 +1,13 @@
-"""Signs that the machine lacks or forbids something: a program, a package, a right, a login, a host or a file."""
+"""Errors which show that the machine lacks or forbids a program, a package, a right, a login, a host or a file."""
 
-from agent_debrief.pipeline.causes.sign import Sign
+from agent_debrief.pipeline.causes.error_pattern import ErrorPattern
 
 _DENIED = r"(?:operation not permitted|permission denied|read-only file system)"
 _DATABASE_PORT = r"(?:5432|3306|6379|27017)\b"
 _CACHE = r"(?:[/\\]\.?caches?\b|go-build|[/\\]pkg[/\\]mod\b|[/\\]\.(?:npm|cargo|gradle|m2|nuget|hex)[/\\]|ModuleCache)"
 
-SANDBOX_SIGNS = (
-    Sign(
+SANDBOX_ERRORS = (
+    ErrorPattern(
         "listen_denied",
         "permission_denied",
         {
@@ -29,7 +29,7 @@ SANDBOX_SIGNS = (
         "`network_access = true` under `[sandbox_workspace_write]` in Codex's, which also opens the network. Or add "
         "to AGENTS.md: `The tests open local ports; ask to run them outside the sandbox the first time.`",
     ),
-    Sign(
+    ErrorPattern(
         "cache_denied",
         "permission_denied",
         {
@@ -48,7 +48,7 @@ SANDBOX_SIGNS = (
         "`sandbox.filesystem.allowWrite` in Claude Code). Or point the tool at a writable one in the agent's "
         "environment, with a variable such as `GOCACHE`, `UV_CACHE_DIR` or `npm_config_cache`.",
     ),
-    Sign(
+    ErrorPattern(
         "git_folder_denied",
         "permission_denied",
         {
@@ -64,7 +64,7 @@ SANDBOX_SIGNS = (
         change="Allow `git add` and `git commit` outside the sandbox with a permission rule, or add to AGENTS.md: "
         "`The sandbox keeps .git read-only; ask for approval before a git command that writes.`",
     ),
-    Sign(
+    ErrorPattern(
         "docker_denied",
         "permission_denied",
         {r"(?:\w+:? )?permission denied while trying to connect": "permission denied while trying to connect to it"},
@@ -76,8 +76,8 @@ SANDBOX_SIGNS = (
     ),
 )
 
-MISSING_SIGNS = (
-    Sign(
+MISSING_ERRORS = (
+    ErrorPattern(
         "env_file_run",  # What the shell took for a program is a piece of a value, which may be a secret.
         "usage_error",
         {r"\S*\.env[\w.]*:(?: line |)\d+: .*not found": ".env: line 3: horse: command not found"},
@@ -85,7 +85,7 @@ MISSING_SIGNS = (
         title="The shell cannot load `.env`",
         change="Quote the values in `.env` that hold spaces or shell characters.",
     ),
-    Sign(
+    ErrorPattern(
         "no_version",
         "command_not_found",
         {
@@ -97,7 +97,7 @@ MISSING_SIGNS = (
         title="The version manager has no version of `{}` here",
         change="Pin a version of `{}` for this repository, in `.tool-versions` or your version manager's own file.",
     ),
-    Sign(
+    ErrorPattern(
         "no_program",
         "command_not_found",
         {
@@ -119,7 +119,7 @@ MISSING_SIGNS = (
         about="file",
         stops_tests=True,
     ),
-    Sign(
+    ErrorPattern(
         "no_browser",
         "missing_dependency",
         {
@@ -132,7 +132,7 @@ MISSING_SIGNS = (
         title="The browser that the tests or tools drive is not installed",
         change="Install it when the environment is set up, with `playwright install` or your driver's equivalent.",
     ),
-    Sign(
+    ErrorPattern(
         "no_python_module",
         "missing_dependency",
         {
@@ -145,7 +145,7 @@ MISSING_SIGNS = (
         change="If the project's environment has `{}`, the agent uses another interpreter: put the command that runs "
         "the right one in CLAUDE.md or AGENTS.md. If not, add the package to the project's dependencies.",
     ),
-    Sign(
+    ErrorPattern(
         "no_node_module",
         "missing_dependency",
         {
@@ -159,7 +159,7 @@ MISSING_SIGNS = (
         about="package",
         stops_tests=True,
     ),
-    Sign(
+    ErrorPattern(
         "no_library",
         "missing_dependency",
         {
@@ -185,7 +185,7 @@ MISSING_SIGNS = (
         has_fixed_shape=True,
         stops_tests=True,
     ),
-    Sign(
+    ErrorPattern(
         "not_installed",
         "missing_dependency",
         {
@@ -205,7 +205,7 @@ MISSING_SIGNS = (
         change="Install them in a hook that runs when a session or worktree starts, or put the install command at "
         "the top of CLAUDE.md or AGENTS.md.",
     ),
-    Sign(
+    ErrorPattern(
         "system_python",
         "permission_denied",
         {r"error: externally-managed-environment": "error: externally-managed-environment"},
@@ -215,8 +215,8 @@ MISSING_SIGNS = (
     ),
 )
 
-ACCESS_SIGNS = (
-    Sign(
+ACCESS_ERRORS = (
+    ErrorPattern(
         "signing",
         "auth",
         {
@@ -231,7 +231,7 @@ ACCESS_SIGNS = (
         change="Unlock the signing key before a session and keep it unlocked for longer, or give the agent a signing "
         "key of its own that needs no prompt.",
     ),
-    Sign(
+    ErrorPattern(
         "git_login",
         "auth",
         {
@@ -245,7 +245,7 @@ ACCESS_SIGNS = (
         change="Give the agent's shell credentials that need no prompt, through a credential helper or a loaded SSH "
         "key. If it should not reach the remote, say so in CLAUDE.md or AGENTS.md.",
     ),
-    Sign(
+    ErrorPattern(
         "not_logged_in",
         "auth",
         {
@@ -276,7 +276,7 @@ ACCESS_SIGNS = (
         },
         about="program",
     ),
-    Sign(
+    ErrorPattern(
         "site_refuses",
         "auth",
         {r".*failed with status code 40[13]": "Request failed with status code 401"},
@@ -284,7 +284,7 @@ ACCESS_SIGNS = (
         title="`{}` refuses the agent's requests",
         change="Say in CLAUDE.md or AGENTS.md that `{}` cannot be fetched, and name a tool or local copy to use.",
     ),
-    Sign(
+    ErrorPattern(
         "needs_password",
         "permission_denied",
         {r"sudo: a (?:password|terminal) is required": "sudo: a password is required"},
@@ -292,7 +292,7 @@ ACCESS_SIGNS = (
         title="The agent tries `sudo`, which needs a password",
         change="Add to CLAUDE.md or AGENTS.md: `You cannot use sudo; give me the command to run.`",
     ),
-    Sign(
+    ErrorPattern(
         "no_docker_daemon",
         "network",
         {r"(?:\w+: )?(?:Cannot|failed to) connect to the Docker": "Cannot connect to the Docker daemon at unix:///a"},
@@ -301,7 +301,7 @@ ACCESS_SIGNS = (
         title="Docker is not running",
         change="Start Docker before a session, or say in CLAUDE.md or AGENTS.md how to start it or do without it.",
     ),
-    Sign(
+    ErrorPattern(
         "no_registry",
         "network",
         {
@@ -319,7 +319,7 @@ ACCESS_SIGNS = (
         title="Packages cannot be fetched from `{}`",
         change="Install the dependencies before the session starts, or allow `{}` in the sandbox's network settings.",
     ),
-    Sign(
+    ErrorPattern(
         "no_host",
         "network",
         {
@@ -342,7 +342,7 @@ ACCESS_SIGNS = (
         },
         about="host",
     ),
-    Sign(
+    ErrorPattern(
         "no_database",
         "network",
         {
@@ -360,7 +360,7 @@ ACCESS_SIGNS = (
         change="Put the command that starts the database in CLAUDE.md or AGENTS.md, or run it in a hook when a "
         "session starts.",
     ),
-    Sign(
+    ErrorPattern(
         "no_server",
         "network",
         {
@@ -378,7 +378,7 @@ ACCESS_SIGNS = (
         change="Find out which service the agent expects at `{}`, and put its port and the command that starts it in "
         "CLAUDE.md or AGENTS.md.",
     ),
-    Sign(
+    ErrorPattern(
         "port_in_use",
         "other",
         {
@@ -392,7 +392,7 @@ ACCESS_SIGNS = (
         change="Add to CLAUDE.md or AGENTS.md: `Check whether the server is already running before you start it, "
         "and stop the servers that you start.`",
     ),
-    Sign(
+    ErrorPattern(
         "bad_certificate",
         "network",
         {
@@ -403,7 +403,7 @@ ACCESS_SIGNS = (
         title="The certificate of `{}` is not trusted",
         change="Find out who signs the certificate of `{}`, and add that authority to the agent's trust store.",
     ),
-    Sign(
+    ErrorPattern(
         "request_failed",
         "network",
         {
@@ -422,8 +422,8 @@ ACCESS_SIGNS = (
     ),
 )
 
-FILE_SIGNS = (
-    Sign(
+FILE_ERRORS = (
+    ErrorPattern(
         "not_executable",
         "permission_denied",
         {
@@ -435,7 +435,7 @@ FILE_SIGNS = (
         title="`{}` cannot be run",
         change="If `{}` is a script, make it executable with `chmod +x`, and commit the new mode.",
     ),
-    Sign(
+    ErrorPattern(
         "denied",
         "permission_denied",
         {
@@ -451,13 +451,13 @@ FILE_SIGNS = (
         },
         about="file",
     ),
-    Sign(
+    ErrorPattern(
         "lock_gone",  # The agent looks for the lock that stopped a git command, and finds it released.
         "path_not_found",
         {r"<who>.{0,300}\.git/(?P<name>\w+\.lock)<q>: No such file": "rm: .git/«index.lock»: No such file"},
         is_one_off=True,
     ),
-    Sign(
+    ErrorPattern(
         "no_folder_to_enter",
         "path_not_found",
         {
@@ -472,7 +472,7 @@ FILE_SIGNS = (
         change="Add to CLAUDE.md or AGENTS.md: `Use absolute paths with cd; the shell may already be in another "
         "folder.` If `{}` has moved, correct the instructions that name it.",
     ),
-    Sign(
+    ErrorPattern(
         "no_project_here",
         "path_not_found",
         {
@@ -495,7 +495,7 @@ FILE_SIGNS = (
         title="Commands are run in a folder that has no `{}`",
         change="Say in CLAUDE.md or AGENTS.md which folder holds `{}`, and that its commands must be run there.",
     ),
-    Sign(
+    ErrorPattern(
         "no_config",
         "path_not_found",
         {
@@ -507,7 +507,7 @@ FILE_SIGNS = (
         about="file",
         stops_tests=True,
     ),
-    Sign(
+    ErrorPattern(
         "no_file",
         "path_not_found",
         {

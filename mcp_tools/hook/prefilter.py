@@ -1,4 +1,4 @@
-"""Quick signs in a command or its output. Each errs toward suspicion, and a test holds it against the real rule."""
+"""Quick checks of a command or its output. Each errs toward suspicion, and a test holds it against the real rule."""
 
 import re
 

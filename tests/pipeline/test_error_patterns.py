@@ -1,4 +1,4 @@
-"""Every row of the table of signs, with its samples and its advice."""
+"""Every row of the table of error patterns, with its samples and its advice."""
 
 import re
 import time
@@ -7,14 +7,14 @@ import pytest
 
 from agent_debrief.pipeline.causes import diagnosis, matching
 from agent_debrief.pipeline.causes.advice import advice_for
-from agent_debrief.pipeline.causes.table import SIGNS
+from agent_debrief.pipeline.causes.table import ERROR_PATTERNS
 from agent_debrief.pipeline.schema import Call
 from agent_debrief.pipeline.shell.classify import classify
 
 SAMPLES = [
-    pytest.param(sign, pattern, sample, id=f"{sign.name}-{number}")
-    for sign in SIGNS
-    for number, (pattern, sample) in enumerate(sign.samples.items())
+    pytest.param(error, pattern, sample, id=f"{error.name}-{number}")
+    for error in ERROR_PATTERNS
+    for number, (pattern, sample) in enumerate(error.samples.items())
 ]
 
 
@@ -30,13 +30,13 @@ def diagnose(command, output, exit_code):
 
 
 @pytest.mark.usefixtures("all_vouched")
-@pytest.mark.parametrize(("sign", "pattern", "sample"), SAMPLES)
-def test_a_sample_gives_its_sign_unless_it_is_only_shown(sign, pattern, sample):
+@pytest.mark.parametrize(("error", "pattern", "sample"), SAMPLES)
+def test_a_sample_gives_its_error_unless_it_is_only_shown(error, pattern, sample):
     output = re.sub("[«»]", "", sample)
     marked = re.search("«(.*)»", sample)
-    subject = marked[1] if marked else sign.subject or {"program": "job", "tool": "Shell"}.get(sign.about)
+    subject = marked[1] if marked else error.subject or {"program": "job", "tool": "Shell"}.get(error.about)
     assert matching._compiled(pattern).search(matching.cleaned(output))
-    assert diagnose("job", output, 1)[:3] == (sign.cause, sign.name, subject)
+    assert diagnose("job", output, 1)[:3] == (error.cause, error.name, subject)
     assert (diagnose("job | tail", output, 0) is not None) >= (not pattern.startswith(".*"))
     assert diagnose("job", output, 0) is None
     if not re.match(r"(ba|z|fi)?sh:", output) or marked:  # A shell's complaint that names nothing may be this line's.
@@ -44,7 +44,7 @@ def test_a_sample_gives_its_sign_unless_it_is_only_shown(sign, pattern, sample):
 
 
 def test_rows_have_distinct_names():
-    assert len({sign.name for sign in SIGNS}) == len(SIGNS)
+    assert len({error.name for error in ERROR_PATTERNS}) == len(ERROR_PATTERNS)
 
 
 @pytest.mark.parametrize(
@@ -61,27 +61,31 @@ def test_only_certain_words_select_a_pattern(pattern, sample, words):
 
 @pytest.mark.parametrize("filler", ["a: ", "a", " ", "\n", "error /.cache/ ", "1:1 error  a\n", "a.go:1:1: ("])
 def test_odd_output_is_read_quickly(filler):
-    words = " ".join(word for sign in SIGNS for sample in sign.samples.values() for word in sorted(sample.split()))
+    words = " ".join(
+        word for error in ERROR_PATTERNS for sample in error.samples.values() for word in sorted(sample.split())
+    )
     diagnose("job", words, 1)
     started = time.process_time()
     diagnose("job", f"{words}\n{filler * 500_000}", 1)
     assert time.process_time() - started < 2
 
 
-@pytest.mark.parametrize("sign", SIGNS, ids=lambda sign: sign.name)
-def test_a_row_has_whole_advice_or_a_reason_for_none(sign):
-    advice = advice_for(sign.cause, sign.name, sign.subject or "thing")
-    if sign.is_one_off or sign.cause in ("build_failed", "edit_mismatch") or sign.name == "crash":
+@pytest.mark.parametrize("error", ERROR_PATTERNS, ids=lambda error: error.name)
+def test_a_row_has_whole_advice_or_a_reason_for_none(error):
+    advice = advice_for(error.cause, error.name, error.subject or "thing")
+    if error.is_one_off or error.cause in ("build_failed", "edit_mismatch") or error.name == "crash":
         assert advice is None
         return
     assert not advice.title.endswith(".")
     assert advice.change.endswith((".", ".`"))
     assert all(text.count("`") % 2 == 0 and "{}" not in text for text in advice)
-    if sign.subject:
-        assert advice == advice_for(sign.cause, None, sign.subject) == advice_for(sign.cause, sign.name, "name-1f2e")
+    if error.subject:
+        assert (
+            advice == advice_for(error.cause, None, error.subject) == advice_for(error.cause, error.name, "name-1f2e")
+        )
     else:
         assert "`thing`" in advice.title
-        assert advice_for(sign.cause, sign.name, None) is None
+        assert advice_for(error.cause, error.name, None) is None
 
 
 @pytest.mark.parametrize("cause", ["test_failed", "build_failed", "no_match", "edit_mismatch", "other", "unheard_of"])

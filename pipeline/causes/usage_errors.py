@@ -1,9 +1,9 @@
-"""Signs that a command was written wrongly: its shell syntax, its task, its flags or its subcommand."""
+"""Errors which show that a command was written wrongly: its shell syntax, its task, its flags or its subcommand."""
 
-from agent_debrief.pipeline.causes.sign import Sign
+from agent_debrief.pipeline.causes.error_pattern import ErrorPattern
 
 # Its output is that of a missing program. Only the command tells the two apart.
-BACKTICKS = Sign(
+BACKTICKS = ErrorPattern(
     "backticks",
     "usage_error",
     {},
@@ -13,9 +13,9 @@ BACKTICKS = Sign(
     "in double quotes.`",
 )
 
-SHELL_SIGNS = (
+SHELL_ERRORS = (
     BACKTICKS,
-    Sign(
+    ErrorPattern(
         "unmatched_glob",
         "usage_error",
         {
@@ -29,7 +29,7 @@ SHELL_SIGNS = (
         "for a program, as in --include='*.ext', and use find for files that may not exist.` In zsh, "
         "`setopt no_nomatch` in `~/.zshenv` passes such globs on instead, as bash does.",
     ),
-    Sign(
+    ErrorPattern(
         "zsh_equals",
         "usage_error",
         {r"(?:zsh|\(eval\)):\d+: (?==)<word> not found": "zsh:1: === not found"},
@@ -38,7 +38,7 @@ SHELL_SIGNS = (
         change="Add `setopt no_equals` to `~/.zshenv`, or add to CLAUDE.md or AGENTS.md: `The shell is zsh: "
         "quote any word that begins with =.`",
     ),
-    Sign(
+    ErrorPattern(
         "read_only_variable",
         "usage_error",
         {r"<who>read-only variable: <name>": "zsh:3: read-only variable: «status»"},
@@ -46,7 +46,7 @@ SHELL_SIGNS = (
         title="Scripts assign to `{}`, which zsh reserves",
         change="Add to CLAUDE.md or AGENTS.md: `The shell is zsh: do not name a variable {}.`",
     ),
-    Sign(
+    ErrorPattern(
         "powershell_syntax",
         "usage_error",
         {
@@ -60,7 +60,7 @@ SHELL_SIGNS = (
         change="Say in CLAUDE.md or AGENTS.md which Windows shell and version runs commands, and that bash syntax "
         "such as heredocs does not work in it.",
     ),
-    Sign(
+    ErrorPattern(
         "shell_syntax",
         "usage_error",
         {
@@ -78,7 +78,7 @@ SHELL_SIGNS = (
         change="Add to CLAUDE.md or AGENTS.md: `Put patterns in single quotes, and write a script or a long text to "
         "a file instead of quoting it inline.`",
     ),
-    Sign(
+    ErrorPattern(
         "escaped_bang",
         "usage_error",
         {
@@ -91,8 +91,8 @@ SHELL_SIGNS = (
     ),
 )
 
-USAGE_SIGNS = (
-    Sign(
+USAGE_ERRORS = (
+    ErrorPattern(
         "no_task",
         "usage_error",
         {
@@ -116,7 +116,7 @@ USAGE_SIGNS = (
         change="Add a task named `{}` that does what the agent expects, or list the real tasks, and the folders to "
         "run them in, in CLAUDE.md or AGENTS.md.",
     ),
-    Sign(
+    ErrorPattern(
         "wrong_repository",
         "other",
         {r".*Could not resolve to a Repository": "GraphQL: Could not resolve to a Repository with the name 'a/b'."},
@@ -125,7 +125,7 @@ USAGE_SIGNS = (
         change="Write the repository's `owner/name` in CLAUDE.md or AGENTS.md, or add: `Get the owner and name from "
         "gh repo view --json nameWithOwner; never guess them.`",
     ),
-    Sign(
+    ErrorPattern(
         "needs_terminal",
         "usage_error",
         {
@@ -138,7 +138,7 @@ USAGE_SIGNS = (
         title="`{}` asks for a terminal, which the agent does not have",
         change="Find the flags with which `{}` runs without prompts, and put that command in CLAUDE.md or AGENTS.md.",
     ),
-    Sign(
+    ErrorPattern(
         "folder_for_file",
         "usage_error",
         {r"(?:cat|head|tail|sed|nl): (?:[a-z' ]{1,20} )?<q><path><q>: Is a directory": "cat: «tasks»: Is a directory"},
@@ -146,7 +146,7 @@ USAGE_SIGNS = (
         title="The agent takes the folder `{}` for a file",
         change="Say in CLAUDE.md or AGENTS.md that `{}` is a folder, and name the file in it to start from.",
     ),
-    Sign(
+    ErrorPattern(
         "bad_expression",
         "usage_error",
         {
@@ -162,7 +162,7 @@ USAGE_SIGNS = (
         about="program",
         is_one_off=True,
     ),
-    Sign(
+    ErrorPattern(
         "bad_flag",
         "usage_error",
         {
@@ -197,8 +197,8 @@ USAGE_SIGNS = (
     ),
 )
 
-# A program may print its usage after any error, so this comes after every sign that says more.
-USAGE_SHOWN = Sign(
+# A program may print its usage after any error, so this comes after every error that says more.
+USAGE_SHOWN = ErrorPattern(
     "usage_shown",
     "usage_error",
     {r".*(?<![\w ])(?:error: )?usage:": "usage: «deploy» [-h] target", r".*(?<![\w ])Usage of \S+:$": "Usage of run:"},

@@ -24,7 +24,7 @@ groupings AS (
     GROUP BY grouping_name
 ),
 
-briefs AS (
+summaries AS (
     SELECT
         session_id, repository, make_timestamptz(started_us) AS started_at, cost_usd, cost_is_lower_bound, active_seconds,
         list_sort(list_distinct(coalesce(problems, []))) AS problem_kinds,
@@ -47,8 +47,8 @@ SELECT
     round(sum(cache_miss_usd) FILTER (cacheable_usd > 0), 9) AS cache_miss_usd,
     (SELECT coalesce(map_from_entries(list((grouping_name, rows) ORDER BY grouping_name)), MAP {}) FROM groupings) AS by,
     (
-        SELECT coalesce(list(briefs ORDER BY started_at DESC NULLS LAST, session_id), []) FROM briefs
+        SELECT coalesce(list(summaries ORDER BY started_at DESC NULLS LAST, session_id), []) FROM summaries
         WHERE len(problem_kinds) + len(warning_kinds) > 0
     ) AS flagged_sessions,
-    (SELECT coalesce(list(briefs ORDER BY cost_usd DESC, session_id), [])[:5] FROM briefs WHERE cost_usd > 0) AS expensive_sessions
+    (SELECT coalesce(list(summaries ORDER BY cost_usd DESC, session_id), [])[:5] FROM summaries WHERE cost_usd > 0) AS expensive_sessions
 FROM session_rows

@@ -1,13 +1,13 @@
-"""Signs that a linter, a formatter or a compiler found fault with the code."""
+"""Errors which show that a linter, a formatter or a compiler found fault with the code."""
 
-from agent_debrief.pipeline.causes.sign import Sign
+from agent_debrief.pipeline.causes.error_pattern import ErrorPattern
 
 _CODE = r"(?-i:(?!E9)(?P<name>[A-Z]{1,5}\d{3,4}))"  # E9 is a file that could not be read or parsed.
 _AT = r"\S+:\d+:\d+:"
 
 
-def _formatter(name: str, command: str, samples: dict[str, str]) -> Sign:
-    return Sign(
+def _formatter(name: str, command: str, samples: dict[str, str]) -> ErrorPattern:
+    return ErrorPattern(
         name.replace("-", "_"),
         "lint_failed",
         samples,
@@ -18,8 +18,8 @@ def _formatter(name: str, command: str, samples: dict[str, str]) -> Sign:
     )
 
 
-LINT_SIGNS = (
-    Sign(
+LINT_ERRORS = (
+    ErrorPattern(
         "lint_rule",
         "lint_failed",
         {
@@ -85,7 +85,7 @@ LINT_SIGNS = (
         "clang-format -i",
         {r"\S+ error: code should be clang-formatted": "a.c:1:4: error: code should be clang-formatted"},
     ),
-    Sign(
+    ErrorPattern(
         "credo",
         "lint_failed",
         {
@@ -97,7 +97,7 @@ LINT_SIGNS = (
         change="Read which of Credo's messages recur in these sessions, and state those rules in CLAUDE.md or "
         "AGENTS.md. Add there too: `Run mix credo on the files you changed before you commit.`",
     ),
-    Sign(
+    ErrorPattern(
         "linter",
         "lint_failed",
         {
@@ -115,8 +115,8 @@ LINT_SIGNS = (
     ),
 )
 
-BUILD_SIGNS = (
-    Sign(
+BUILD_ERRORS = (
+    ErrorPattern(
         "compiler",
         "build_failed",
         {
@@ -146,7 +146,7 @@ BUILD_SIGNS = (
             r".*undefined reference to": "a.o: undefined reference to `tax'",
         },
     ),
-    Sign(
+    ErrorPattern(
         "lint_summary",
         "lint_failed",
         {

@@ -1,4 +1,4 @@
-"""Remembers which episodes agents were told of, so that each is told once, however many hooks run at once.
+"""Remembers which warnings were sent, so that each is sent once, however many hooks run at once.
 
 It holds only hashes, and lies in the user's cache folder, since two installations may name different stores.
 """
@@ -17,8 +17,8 @@ _KEPT_SECONDS = 30 * 24 * 60 * 60
 _WAIT_SECONDS = 5
 
 
-def claim_untold(transcript: str, episodes: list[Episode]) -> list[Episode]:
-    """Returns the episodes that the caller is to tell of. Where nothing can be remembered, that is the gravest one."""
+def claim_unsent(transcript: str, episodes: list[Episode]) -> list[Episode]:
+    """Returns the episodes to warn about now. If nothing can be remembered, that is only the most severe one."""
     path = platformdirs.user_cache_path("debrief", appauthor=False) / "warnings.sqlite"
     try:
         make_folder(path.parent)
@@ -27,9 +27,9 @@ def claim_untold(transcript: str, episodes: list[Episode]) -> list[Episode]:
             memory.execute("BEGIN IMMEDIATE")
             memory.execute("CREATE TABLE IF NOT EXISTS told (call BLOB, kind TEXT, at REAL, PRIMARY KEY (call, kind))")
             memory.execute("DELETE FROM told WHERE at < ?", [time.time() - _KEPT_SECONDS])
-            untold = _claim(memory, transcript, episodes)
+            unsent = _claim(memory, transcript, episodes)
             memory.execute("COMMIT")
-            return untold
+            return unsent
     except (OSError, sqlite3.Error) as error:
         if type(error) is sqlite3.DatabaseError:  # The file is damaged.
             with suppress(OSError):
@@ -42,7 +42,7 @@ def _claim(memory: sqlite3.Connection, transcript: str, episodes: list[Episode])
         texts = (f"{transcript}\n{call_id}".encode(errors="replace") for call_id in episode.call_ids)
         return [hashlib.blake2b(text, digest_size=12).digest() for text in texts]
 
-    def kinds_told(episode: Episode) -> list[set[str]]:
+    def kinds_sent(episode: Episode) -> list[set[str]]:
         sql = "SELECT kind FROM told WHERE call = ?"
         return [{kind for [kind] in memory.execute(sql, [call])} for call in calls_of(episode)]
 
@@ -51,12 +51,12 @@ def _claim(memory: sqlite3.Connection, transcript: str, episodes: list[Episode])
         memory.executemany("INSERT OR REPLACE INTO told VALUES (?, ?, ?)", rows)
 
     for episode in episodes:
-        if any(episode.kind in kinds for kinds in kinds_told(episode)):  # It goes on.
+        if any(episode.kind in kinds for kinds in kinds_sent(episode)):  # It goes on.
             remember(episode)
-    untold = []
+    unsent = []
     for episode in episodes:
-        # As among findings, one stretch gives one warning, even if two rules fit it.
-        if episode.is_current and 2 * sum(map(bool, kinds_told(episode))) < len(episode.call_ids):
+        # As among findings, one span gives one warning, even if two rules fit it.
+        if episode.is_current and 2 * sum(map(bool, kinds_sent(episode))) < len(episode.call_ids):
             remember(episode)
-            untold.append(episode)
-    return untold
+            unsent.append(episode)
+    return unsent

@@ -1,4 +1,4 @@
-"""What one row of the table of signs holds. `table.py` puts the rows in order.
+"""What one row of the table of error patterns holds. `table.py` puts the rows in order.
 
 A pattern is a regular expression that is matched at the start of a line, after its indentation, whatever the case.
 One that begins with `.*` may stand anywhere in a line, so it can explain a failure but never proves one. Alternatives
@@ -26,7 +26,7 @@ About = Literal[
 ]
 
 
-class Sign(NamedTuple):
+class ErrorPattern(NamedTuple):
     name: str  # It is stored, so it never changes.
     cause: Cause
     samples: dict[str, str]  # By pattern.

@@ -1,9 +1,9 @@
-"""Signs that a repository is not in the state that a git command needs."""
+"""Errors which show that a repository is not in the state that a git command needs."""
 
-from agent_debrief.pipeline.causes.sign import Sign
+from agent_debrief.pipeline.causes.error_pattern import ErrorPattern
 
-GIT_SIGNS = (
-    Sign(
+GIT_ERRORS = (
+    ErrorPattern(
         "git_locked",
         "git_state",
         {r"(?:fatal|error): .{0,400}\.lock': File exists": "fatal: Unable to create '.git/index.lock': File exists."},
@@ -13,7 +13,7 @@ GIT_SIGNS = (
         "that is already so, find the editor, prompt or hook that runs git meanwhile, and give it "
         "`GIT_OPTIONAL_LOCKS=0`.",
     ),
-    Sign(
+    ErrorPattern(
         "no_upstream",
         "git_state",
         {
@@ -25,7 +25,7 @@ GIT_SIGNS = (
         title="New branches have no upstream",
         change="Run `git config --global push.autoSetupRemote true`, so that a branch's first push sets it.",
     ),
-    Sign(
+    ErrorPattern(
         "push_protected",
         "git_state",
         {r"! \[remote rejected\]": " ! [remote rejected] main -> main (protected branch hook declined)"},
@@ -33,7 +33,7 @@ GIT_SIGNS = (
         title="The remote declines the agent's pushes",
         change="Find out which rule of the remote they break, and state it in CLAUDE.md or AGENTS.md.",
     ),
-    Sign(
+    ErrorPattern(
         "push_behind",
         "git_state",
         {
@@ -46,7 +46,7 @@ GIT_SIGNS = (
         title="The branch has moved on the remote when the agent pushes or pulls",
         change="Add to CLAUDE.md or AGENTS.md: `Run git pull --rebase before you push.`",
     ),
-    Sign(
+    ErrorPattern(
         "dirty_tree",
         "git_state",
         {
@@ -62,7 +62,7 @@ GIT_SIGNS = (
         change="Run `git config rebase.autoStash true`, and add to CLAUDE.md or AGENTS.md: `Check git status, and "
         "commit or stash, before you switch branches.`",
     ),
-    Sign(
+    ErrorPattern(
         "conflict",
         "git_state",
         {
@@ -74,7 +74,7 @@ GIT_SIGNS = (
         subject="conflict",
         is_one_off=True,
     ),
-    Sign(
+    ErrorPattern(
         "ignored_path",
         "git_state",
         {r"The following paths are ignored.*\n<path>": "The following paths are ignored by .gitignore:\nweb/«dist»"},
@@ -83,7 +83,7 @@ GIT_SIGNS = (
         change="If `{}` belongs in the repository, narrow the pattern that `git check-ignore -v` shows for it. If "
         "not, add to CLAUDE.md or AGENTS.md: `Never stage {}.`",
     ),
-    Sign(
+    ErrorPattern(
         "branch_in_worktree",
         "git_state",
         {r"fatal: \S+ is already (?:checked out|used by worktree)": "fatal: 'main' is already used by worktree"},
@@ -92,7 +92,7 @@ GIT_SIGNS = (
         change="Add to CLAUDE.md or AGENTS.md: `You may be in a worktree; branch from the remote's default branch "
         "instead of checking it out.`",
     ),
-    Sign(
+    ErrorPattern(
         "not_a_repository",
         "git_state",
         {r"(?:failed to run git: )?fatal: not a git repository": "fatal: not a git repository (or any parent): .git"},
@@ -100,7 +100,7 @@ GIT_SIGNS = (
         title="Git is run outside a repository",
         change="Say in CLAUDE.md or AGENTS.md which folders are repositories, or start the agent inside one.",
     ),
-    Sign(
+    ErrorPattern(
         "no_identity",
         "git_state",
         {r"Author identity unknown": "Author identity unknown"},
@@ -108,7 +108,7 @@ GIT_SIGNS = (
         title="Git has no author to commit as",
         change="Set `user.name` and `user.email` with `git config` where the agent runs.",
     ),
-    Sign(
+    ErrorPattern(
         "no_revision",
         "git_state",
         {
@@ -125,7 +125,7 @@ GIT_SIGNS = (
         change="Find the instruction, skill or habit that names `{}`, and write the real names of the default branch "
         "and the remote in CLAUDE.md or AGENTS.md.",
     ),
-    Sign(
+    ErrorPattern(
         "git_refuses",
         "git_state",
         {

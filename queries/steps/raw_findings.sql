@@ -1,4 +1,4 @@
--- The findings, before their stretches are priced and timed.
+-- The findings, before their spans are priced and timed.
 --   ...  the columns of `findings`, without `path`, `cost_usd` and `seconds`
 -- Uses: steps.attempts, steps.failed_edits, steps.failed_fixes, steps.repeats, steps.session_findings
 WITH warnings AS (
@@ -32,7 +32,7 @@ worded AS (
         last.line_number AS last_line, subject, wording, coalesce(' (' || subject || ')', '') AS named, '' AS unnamed
     FROM steps.session_findings
     UNION ALL BY NAME
-    -- One stretch gives one finding. A loop that has some of a warning's calls and spans half of it is the graver one.
+    -- One span gives one finding. A loop that has some of a warning's calls and spans half of it is the more severe one.
     SELECT * EXCLUDE (call_ids), 'warning' AS severity
     FROM warnings AS warning
     ANTI JOIN failing_loops AS loop
