@@ -28,7 +28,7 @@ from agent_debrief.queries.scope import Scope
 from agent_debrief.reports import rate_words, session_words
 from agent_debrief.reports.fixes import find_fixes
 from agent_debrief.reports.words import COST_CAVEAT
-from agent_debrief.workspace import Workspace, analysis, missing_work
+from agent_debrief.workspace import Listener, Workspace, analysis
 from agent_debrief.workspace.evidence import evidence_of
 
 _SPENDING_LISTS = ("largest_misses", "largest_results", "slowest_commands")
@@ -42,14 +42,14 @@ class SessionTools:
 
     def list_sessions(self, given: Listing) -> SessionList:
         """List coding agents' sessions, newest first or by `sort`, each with the kinds of its problems."""
-        workspace, note = self._refreshed(given)
-        with workspace.open() as database:
+        workspace, notes = self._refreshed(given)
+        with workspace.open_for_figures() as database:
             found = answers.sessions(
                 database, include_subagents=given.include_subagents, finding=given.finding, sort=given.sort
             )
         budget = Budget(given.limit)
         rows = budget.fit("sessions", msgspec.convert(found, list[SessionRow], from_attributes=True), 7000)
-        return SessionList(rows, budget.left_out, _note(budget, note))
+        return SessionList(rows, budget.left_out, _note(budget, *notes))
 
     def cost_report(self, given: Costs) -> CostList:
         """Report spend in US dollars, and per 100 changed lines: the `total`, then each session, newest first.
@@ -57,9 +57,9 @@ class SessionTools:
         Pass `sort: "cost"` for the most expensive sessions, or `by` to get `rows` of repositories, models, days and so
         on instead of sessions.
         """
-        workspace, note = self._refreshed(given)
+        workspace, notes = self._refreshed(given)
         budget, sessions, groups, remark = Budget(given.limit), list[CostRow](), list[Spend](), None
-        with workspace.open() as database:
+        with workspace.open_for_figures() as database:
             if given.by:
                 report = answers.cost(database, given.by, given.sort)
                 is_timeline = answers.is_timeline(given.by, given.sort)
@@ -72,7 +72,7 @@ class SessionTools:
                 )
                 sessions = budget.fit("sessions", msgspec.convert(found, list[CostRow], from_attributes=True), 6500)
                 remark = _WHOLE_SESSIONS if given.since or given.until else None
-        note = _note(budget, note, remark, COST_CAVEAT)
+        note = _note(budget, *notes, remark, COST_CAVEAT)
         return CostList(report.total, sessions, given.by, groups, report.timezone, budget.left_out, note)
 
     def list_fixes(self, given: WhichFixes, caller: Caller = UNNAMED) -> FixList:
@@ -81,11 +81,11 @@ class SessionTools:
         The most current, frequent and expensive come first. `mended` lists what has stopped. A change is often a line
         for CLAUDE.md or AGENTS.md: check it against the repository before you make it. Debrief edits no files.
         """
-        workspace, note = self._refreshed(given)
+        workspace, notes = self._refreshed(given)
         if is_own := not (given.repository or given.project or given.all_repositories):
             filters = {**workspace.scope.filters, "repository": own_repository(workspace, caller)}
             workspace = workspace._replace(scope=msgspec.structs.replace(workspace.scope, filters=filters))
-        with workspace.open() as database:
+        with workspace.open_for_figures() as database:
             found = find_fixes(database)
         budget = Budget(given.limit)
         fixes = budget.fit("fixes", msgspec.convert(found.fixes, list[FixRow], from_attributes=True), 6500)
@@ -97,7 +97,7 @@ class SessionTools:
                 nothing = f"No covered session worked in {repository}. Name a `repository`, or pass `all_repositories`."
         elif not found.fixes:
             nothing = "No failure that one change could resolve recurs in three sessions or more."
-        return FixList(repository, found.sessions, fixes, mended, budget.left_out, _note(budget, note, nothing))
+        return FixList(repository, found.sessions, fixes, mended, budget.left_out, _note(budget, *notes, nothing))
 
     def compare_periods(self, given: AroundAChange) -> PeriodComparison:
         """Say whether a change helped: eight rates of the sessions since `around`, against those before it.
@@ -107,9 +107,9 @@ class SessionTools:
         """
         from agent_debrief.workspace import comparing
 
-        workspace, note = self._refreshed(given)
+        workspace, notes = self._refreshed(given)
         found, _ = comparing.compare(workspace._replace(ingests=False), around=given.around)
-        return PeriodComparison(rate_words.summary(found), found.groups, found.timezone, _joined(note, found.caveat))
+        return PeriodComparison(rate_words.summary(found), found.groups, found.timezone, _joined(*notes, found.caveat))
 
     def analyze_session(self, given: OneSession, caller: Caller = UNNAMED) -> SessionAnalysis:
         """Show what happened in one session, read fresh from disk: findings first, then loops, tools and spending.
@@ -139,17 +139,16 @@ class SessionTools:
         loops = budget.fit("loops", _worst_first(found), 7000)
         return LoopList(loops, found.session_id, budget.left_out, _note(budget, note))
 
-    def _refreshed(self, given: Filters) -> tuple[Workspace, str | None]:
-        """Returns the workspace of the sessions that are asked for, and a note if its store lacks some of them."""
+    def _refreshed(self, given: Filters) -> tuple[Workspace, list[str | None]]:
+        """Returns the workspace of the sessions that are asked for, and the list in which its warnings collect."""
         workspace = self._workspace if given.root is None else self._workspace.under(named_roots([given.root]))
         if given.root is not None and not workspace.scope.roots[0].is_dir():
             raise DebriefError(f"Not a directory: {os.path.expanduser(given.root)}")
         filters = {name: getattr(given, name) for name in ("since", "until", *FILTERS)}
         scope = Scope.parse(workspace.scope.roots, workspace.settings, **filters)
         with self._ingesting:
-            why_stale = workspace.catch_up()
-        with workspace.open() as database:
-            return workspace._replace(scope=scope), _joined(why_stale, missing_work(database))
+            notes = [workspace.catch_up()]
+        return workspace._replace(scope=scope, listener=Listener(notes.append)), notes
 
     def _analyze(self, given: OneSession, caller: Caller) -> tuple[Analysis, str | None]:
         settings = self._workspace.settings.overridden(loop_threshold=given.threshold)

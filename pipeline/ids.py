@@ -3,11 +3,11 @@
 import re
 from hashlib import blake2b
 
-_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_LONG_RUN = re.compile(rf"{_UUID}|[A-Za-z0-9]{{16,}}")
+UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_LONG_RUN = re.compile(rf"{UUID}|[A-Za-z0-9]{{16,}}")
 _COUNTER = re.compile(r"[:_]\d{1,4}$")
 _NAMELESS_PART = (
-    rf"(?:exec-)?{_UUID}|(?:acompact-|aprompt_suggestion-)?(?=[a-f]*\d)[0-9a-f]{{6,}}|(?:call_|advisor-)?\d+"
+    rf"(?:exec-)?{UUID}|(?:acompact-|aprompt_suggestion-)?(?=[a-f]*\d)[0-9a-f]{{6,}}|(?:call_|advisor-)?\d+"
     r"|(?:(?:srv)?toolu|msg|req|resp|call|chatcmpl|ws|ses)[_-](?:bdrk_|vrtx_)?[A-Za-z0-9]{20,}"
 )
 _NAMELESS = re.compile(rf"(?:{_NAMELESS_PART})(?:[/:](?:{_NAMELESS_PART}))*")

@@ -76,8 +76,8 @@ def _name_in(hit: Hit, failure: Failure) -> str | None:
 def _is_vouched(name: str, hit: Hit, failure: Failure) -> bool:
     """Returns whether a subject may be stored. A word that only the error repeats may be a password."""
     error, command = hit.error, failure.command
-    if name in (error.subject, failure.tool) or not vouching.is_name(name):
-        return name in (error.subject, failure.tool)
+    if (is_fixed := name in (error.subject, failure.tool)) or not vouching.is_name(name):
+        return is_fixed
     # Where the line passes on a variable, a tool may print its value in the place of a package.
     expands = command is not None and any("$" in word for step in command.steps for word in step.words)
     if is_known(name) or (error.has_fixed_shape and (error.cause == "lint_failed" or not expands)):

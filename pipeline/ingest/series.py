@@ -14,7 +14,7 @@ from agent_debrief.pipeline.readers.sources import SNIFFED_BYTES, Source, series
 # These are named as runtimes name their own transcripts, so they need not be opened to tell them from printed runs.
 _OWN_FILE = re.compile(
     r"(?:[/\\]projects[/\\][^/\\]+[/\\][0-9a-f-]{36}|[/\\]agent-a?[\w-]*[0-9a-f]{6}|[/\\]chats[/\\].*|[0-9a-f][/\\]events"
-    r"|[/\\]trajectory)\.jsonl?$"
+    r"|Z_[0-9a-f-]{36}|[/\\]trajectory)\.jsonl?$"
 )
 
 

@@ -37,14 +37,12 @@ class Actions:
         self._read_only: set[int | None] = set()
         self._outputs = Outputs()
         self._paths: set[str] = set()
-        self._unread_inputs: list[Raw] = []
+        self._new_files: list[str | Raw] = []
 
     def saw_file(self, path: str | Raw | None) -> None:
         """Takes in the path that a file tool was given, or its whole input, which is decoded only if it is needed."""
-        if isinstance(path, Raw):
-            self._unread_inputs.append(path)
-        elif path:
-            self._paths.add(path)
+        if path:
+            self._new_files.append(path)
 
     def start(self, call: Call, command: Command) -> None:
         if (action := call.action) not in self._first_exit_codes:
@@ -70,7 +68,9 @@ class Actions:
     def number(self, calls: list[Call]) -> None:
         """Replaces the hashes, with which anyone could test a guess at a secret, by 1, 2, 3 and so on."""
         attempts = Counter(call.action for call in calls)
-        commands = {action: self._redacted(each) for action, each in self._repeated.items()}
+        commands = {
+            action: redact(each.command.text, each.words, self.files) for action, each in self._repeated.items()
+        }
         numbers: dict[int, int] = {}
         last_outputs: dict[int, int | None] = {}
         for call in calls:
@@ -83,10 +83,10 @@ class Actions:
                     call.same_output = output == last_outputs[action]
                 last_outputs[action] = output
 
-    def _redacted(self, repeated: _Repeated) -> str:
-        return redact(repeated.command.text, lambda word: word in repeated.words or word in self.files)
-
-    def _tool_paths(self) -> list[str]:
-        while self._unread_inputs:
-            self.saw_file((decode_part(_FILE_INPUT, self._unread_inputs.pop()) or _FileInput()).file_path)
-        return list(map(portable, self._paths))
+    def _tool_paths(self) -> set[str]:
+        while self._new_files:
+            if isinstance(path := self._new_files.pop(), Raw):
+                path = (decode_part(_FILE_INPUT, path) or _FileInput()).file_path
+            if path:
+                self._paths.add(portable(path))
+        return self._paths

@@ -40,7 +40,7 @@ def connected(path: str) -> Iterator[sqlite3.Connection]:
     path = os.path.realpath(path)  # The log lies beside the file itself, and not beside a link to it.
     has_index = os.path.exists(f"{path}-shm")
     has_log = os.path.exists(f"{path}-wal") and (has_index or _holds_a_commit(f"{path}-wal"))
-    # While OpenCode runs, its newest rows are in the log, which `immutable` would ignore. Without a log, an ordinary
+    # While its owner runs, its newest rows are in the log, which `immutable` would ignore. Without a log, an ordinary
     # reader would leave one behind. A log that was copied without its index gets one in memory.
     options = "mode=ro" if has_log else "immutable=1"
     if is_copy := has_log and not has_index:

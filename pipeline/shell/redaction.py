@@ -1,7 +1,7 @@
 """Writes a command as it may be stored: each word that nothing vouches for becomes `…`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Container
 
 from agent_debrief.pipeline.shell.marked_secrets import HIDDEN, without_marked_secrets
 from agent_debrief.pipeline.shell.syntax import HEREDOC, MAX_PARSED_CHARACTERS, TOKEN, unquote, without_heredocs
@@ -22,14 +22,14 @@ def without_bodies(command: str) -> str:
     return _UNCLOSED.sub(rf"<<<{HIDDEN}\4", command).replace(f"<<<{HIDDEN}", f"<<{HIDDEN}")
 
 
-def redact(command: str, is_vouched: Callable[[str], bool] = lambda _word: False) -> str:
-    """Returns the command with only the vocabulary's words, and those for which `is_vouched` holds."""
+def redact(command: str, *vouched: Container[str]) -> str:
+    """Returns the command with only the vocabulary's words, and those that are in one of `vouched`."""
     shown: list[str] = []
     redirect = ""
     # Even a word of the vocabulary is a secret where a flag or a label says so.
     for _, new_redirect, operator, word in TOKEN.findall(without_marked_secrets(without_bodies(command))):
         if word:
-            text = f"<<{HIDDEN}" if "<<" in redirect else redirect + _shown(word, is_vouched)
+            text = f"<<{HIDDEN}" if "<<" in redirect else redirect + _shown(word, vouched)
             if text != HIDDEN or shown[-1:] != [HIDDEN]:
                 shown.append(text)
         elif operator and (operator != "\n" or (shown and shown[-1] not in _JOINS)):
@@ -43,9 +43,9 @@ def redact(command: str, is_vouched: Callable[[str], bool] = lambda _word: False
     return f"{line[: MAX_CHARACTERS - 1].rpartition(' ')[0].removesuffix(f' {HIDDEN}')} {HIDDEN}"
 
 
-def _shown(word: str, is_vouched: Callable[[str], bool]) -> str:
+def _shown(word: str, vouched: tuple[Container[str], ...]) -> str:
     def may_stay(text: str) -> bool:
-        return len(text) <= MAX_CHARACTERS and (is_known(text) or is_vouched(text))
+        return len(text) <= MAX_CHARACTERS and (is_known(text) or any(text in each for each in vouched))
 
     text = unquote(word)
     name, equals, value = text.partition("=")

@@ -184,18 +184,13 @@ class _NamedRun:
         is_piecewise = bool(lines_of("passed", _PIECEWISE).search(self.text))
         if is_piecewise and self.exit_code is None:
             return True
-        if not self.exited_0 and (_lacks_suites(self.text, steps) or any(map(self._may_hide_gate, self.runs))):
-            return True
-        # Vitest counts unhandled errors on a line of their own.
-        lacks_errors = bool(lines_of("passed", ("vitest",)).search(self.text))
-        if (
-            lacks_errors
-            and not self.exited_0
-            and any(filters.may_hide_lines(steps, each, "error") for each in self.runs)
-        ):
-            return True
-        return not self.exited_0 and any(
-            filters.may_hide_earlier_suite(steps, index, output, index == last)
+        if self.exited_0:
+            return False
+        is_vitest = bool(lines_of("passed", ("vitest",)).search(self.text))
+        return _lacks_suites(self.text, steps) or any(
+            self._may_hide_gate(index)
+            or (is_vitest and filters.may_hide_lines(steps, index, "error"))  # Unhandled errors have their own line.
+            or filters.may_hide_earlier_suite(steps, index, output, index == last)
             or ((is_piecewise or self.has_several_suites) and filters.may_hide_later_suite(steps, index, output))
             or (is_piecewise and filters.may_hide_lines(steps, index))
             for index in self.runs

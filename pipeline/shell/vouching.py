@@ -55,8 +55,8 @@ class Files:
     def __init__(self, paths: Callable[[], Iterable[str]] = list) -> None:
         self._paths = paths
 
-    def __contains__(self, word: str) -> bool:
-        path = posixpath.normpath(word.replace("\\", "/").removesuffix("...")).strip("/")
+    def __contains__(self, word: object) -> bool:
+        path = posixpath.normpath(str(word).replace("\\", "/").removesuffix("...")).strip("/")
         return any(f"/{path}/" in f"/{each}/" for each in self._paths())
 
 

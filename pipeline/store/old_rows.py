@@ -59,13 +59,9 @@ def _correct_calls(calls: list[Call]) -> None:
         # Installs and formatters name no file, so these kinds mean that the command named one.
         if call.category == "shell" and re.search("source|test", call.changed or ""):
             call.lacks_lines = not (call.lines_added or call.lines_removed) or None
-    redacted = {text: _redacted(text, words[text], files) for text in words}
+    redacted = {text: redact(text, words[text], files) for text in words}
     for call in calls:
         call.command = call.command and redacted[call.command]
-
-
-def _redacted(command: str, words: set[str], files: vouching.Files) -> str:
-    return redact(command, lambda word: word in words or word in files)
 
 
 def _may_keep_subject(call: Call, files: vouching.Files) -> bool:
@@ -73,8 +69,8 @@ def _may_keep_subject(call: Call, files: vouching.Files) -> bool:
     if not name or is_known(name) or _PSEUDONYM.fullmatch(name) or name in (call.tool, call.target) or name in files:
         return True
     # An installer may have been given a variable, and then repeated its value.
-    is_from_installer = call.subject is None and call.target in _INSTALLERS and call.test_outcome is None
-    is_from_installer = is_from_installer and call.cause == "missing_dependency"
+    is_install = call.target in _INSTALLERS and call.test_outcome is None
+    is_from_installer = is_install and call.subject is None and call.cause == "missing_dependency"
     if error and (name == error.subject or (error.has_fixed_shape and not is_from_installer)):
         return True
     if call.subject is None or call.category != "shell":  # Only the error held it, or the agent gave it to a tool.

@@ -80,7 +80,7 @@ def _sessions(report: Report) -> Iterator[str]:
         yield report_words.left_out(len(report.outlay.flagged_sessions), len(report.worst_sessions)).strip()
         yield "### The most expensive"
         yield table(
-            summary_words.BRIEF_HEADERS,
+            summary_words.SUMMARY_HEADERS,
             summary_words.session_summary_rows(report.outlay.expensive_sessions),
             figures=False,
         )

@@ -56,14 +56,18 @@ def read_report(day: Path) -> Report:
 
 def read_rows(day: Path, like: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     """Returns the report's session rows, with the columns of `like`, and the ids of the sessions behind its reviews."""
-    content = _checked_rows(day)
+    return _rows_in(_checked_rows(day), like)
+
+
+def _rows_in(content: bytes, like: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     reviewed = msgspec.json.decode(pl.read_parquet_metadata(content).get("reviewed", ""), type=list[str])
     return pl.concat([like.clear(), pl.read_parquet(content)], how="diagonal_relaxed"), reviewed
 
 
 def read_baseline(day: Path, entry: IndexEntry, like: pl.DataFrame) -> pl.DataFrame:
     """Returns the session rows of a report that another is set against. Raises if either of its files is damaged."""
-    rows, written_with = read_rows(day, like)[0], pl.read_parquet_metadata(_checked_rows(day)).get("report")
+    content = _checked_rows(day)
+    rows, written_with = _rows_in(content, like)[0], pl.read_parquet_metadata(content).get("report")
     has_checksums = written_with is not None or entry.edition.format >= _FIRST_WITH_CHECKSUMS
     if len(rows) != entry.sessions or (has_checksums and written_with != _checksum((day / JSON).read_bytes())):
         raise ValueError("its files do not fit together")

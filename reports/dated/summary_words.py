@@ -113,7 +113,7 @@ def misses(outlay: SpendBreakdown | None) -> str:
     )
 
 
-BRIEF_HEADERS = ["Session", "Repository", "Started", "Cost", "Active", "Findings"]
+SUMMARY_HEADERS = ["Session", "Repository", "Started", "Cost", "Active", "Findings"]
 
 
 def session_summary_rows(summaries: list[SessionSummary]) -> list[list[str]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agent_debrief.core.settings import Settings
 from agent_debrief.core.times import to_micros
+from agent_debrief.pipeline import ids
 from agent_debrief.pipeline.readers.claude_code.agent import Agent
 from agent_debrief.pipeline.readers.claude_code.calls import CATEGORIES
 from agent_debrief.pipeline.readers.claude_code.transcript_format import (
@@ -24,7 +25,7 @@ from agent_debrief.pipeline.readers.sources import Source
 from agent_debrief.pipeline.schema import Reading, Role, Transcript
 
 NAME = "claude-code"
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_UUID = re.compile(ids.UUID, re.IGNORECASE)
 _HELPERS = ("acompact-", "aprompt_suggestion-")
 _MAIN = ""
 

@@ -66,8 +66,8 @@ def outcome_of_error(text: str, record: Record) -> Outcome:
         return BY_HOOK
     if record.tool_denial_kind in _NO_VERDICT:
         return _NOT_APPROVED
-    if pattern := _ERROR.match(text):
-        return _OUTCOMES[(pattern.lastindex or 1) - 1]
+    if found := _ERROR.match(text):
+        return _OUTCOMES[(found.lastindex or 1) - 1]
     if record.tool_denial_kind:  # Its other values show that a call was denied, but mislead about who denied it.
         return _STOPS.get(record.tool_denial_kind, _BY_RULE)
     return _BY_RULE if rejected else Outcome("failed")

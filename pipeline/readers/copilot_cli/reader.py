@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agent_debrief.core.settings import Settings
 from agent_debrief.core.times import to_micros
+from agent_debrief.pipeline import ids
 from agent_debrief.pipeline.readers.copilot_cli import tools
 from agent_debrief.pipeline.readers.copilot_cli.agent import Agent, tokens_of
 from agent_debrief.pipeline.readers.copilot_cli.event_format import (
@@ -27,7 +28,7 @@ from agent_debrief.pipeline.readers.tokens import Tokens
 from agent_debrief.pipeline.schema import Reading, Request, Transcript
 
 NAME = "copilot-cli"
-_FORKED_FROM = re.compile(rb'"Forked from .*?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})')
+_FORKED_FROM = re.compile(f'"Forked from .*?({ids.UUID})'.encode())
 _AGENT_EVENTS: dict[str, Callable[[Agent, Data, str, int, int | None], None]] = {
     "user.message": Agent.add_prompt,
     "session.usage_record": Agent.add_usage,
@@ -127,10 +128,8 @@ class _Session:
         if not key:
             return self._main
         if key not in self._subagents:
-            own, main = (
-                self._subagents.setdefault(key, Agent(self._settings, self._usage, is_main=False)),
-                self._main.recorder,
-            )
+            own = self._subagents[key] = Agent(self._settings, self._usage, is_main=False)
+            main = self._main.recorder
             own.recorder.cwd, own.recorder.version, own.recorder.branch = main.cwd, main.version, main.branch
             own.has_usage_records = self._main.has_usage_records
         return self._subagents[key]

@@ -22,7 +22,7 @@ def redact_reports(workspace: Workspace, kept: KeptNames) -> None:
     def shown(tool: str, signature: str) -> str:
         if tool in kept.editors or signature == tool:  # An edit's signature is a path.
             return signature
-        return redact(signature, words.__contains__) if keeps_commands else tool
+        return redact(signature, words) if keeps_commands else tool
 
     subjects = kept.programs | {error.subject for error in ERROR_PATTERNS if error.subject}
     rules = redacting.Redaction(
