@@ -110,7 +110,7 @@ def describe_lines(session: Session) -> str:
         return "Changed lines are not recorded"
     lines = f"{words.counted(session.lines_added, 'line')} added, {session.lines_removed:,} removed"
     if session.lines_are_incomplete:
-        lines += ", and more by shell commands"
+        lines += ", and more that are not recorded"
     if session.cost_per_100_lines is not None:
         lines += f"; {words.dollars(session.cost_per_100_lines, lower_bound=is_lower_bound(session))} per 100 lines"
     return lines + (f"; {session.scratch_lines:,} more in plans and temporary files" if session.scratch_lines else "")

@@ -116,3 +116,12 @@ def test_a_new_database_without_sessions_is_no_problem(home, monkeypatch):
         owner.executescript("DELETE FROM session_v2; CREATE TABLE migration AS SELECT 1")
     monkeypatch.setenv("OPENCODE_DB", str(agent.path.parent))
     assert discover(runtime_roots()) == []
+
+
+@pytest.mark.parametrize("command", ["show {id}", "show {folder}", "reviews summary", "export {out} --label me"])
+def test_a_story_a_summary_of_reviews_and_an_export_say_so_too(transcript, cli, tmp_path, command):
+    transcript.shell("make")
+    transcript.save().with_name("new.jsonl").write_text('{"kind": "turn"}\n')
+    cli("ingest")
+    values = {"id": transcript.session_id, "folder": transcript.path.parent, "out": tmp_path / "out"}
+    assert WARNING in cli(*(word.format(**values) for word in command.split())).stderr

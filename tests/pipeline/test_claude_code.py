@@ -345,3 +345,8 @@ def test_an_mcp_tool_that_only_looks_makes_no_loop(transcript, query):
 def test_a_file_that_is_replaced_without_a_patch_has_incomplete_lines(transcript, said, lacks_lines):
     transcript.result(transcript.call("Write", file_path="/work/shop/a.py", content="a"), said)
     assert reading_of(transcript).calls[0].lacks_lines == lacks_lines
+
+
+def test_lines_that_an_overwrite_hides_are_not_put_down_to_a_command(transcript, cli):
+    transcript.result(transcript.call("Write", file_path="/work/shop/a.py", content="a"), "The file has been updated.")
+    assert "1 line added, 0 removed, and more that are not recorded" in cli("analyze", transcript.save()).stdout

@@ -137,9 +137,12 @@ class Workspace(NamedTuple):
     def open_for_figures(self) -> Iterator["Database"]:
         """Opens the database, and tells the listener if some of the work that it should cover is missing."""
         with self.open() as database:
-            if warning := missing_work(database):
-                self.listener.tell(warning)
+            self.warn_of_missing_work(database)
             yield database
+
+    def warn_of_missing_work(self, database: "Database") -> None:
+        if warning := missing_work(database):
+            self.listener.tell(warning)
 
 
 def missing_work(database: "Database") -> str | None:

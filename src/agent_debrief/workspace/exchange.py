@@ -25,6 +25,8 @@ def export(workspace: Workspace, folder: Path, label: str, *, anonymize: bool, w
     refuse_writing_under(folder, workspace.settings)
     workspace.refresh(wait=True)
     store = workspace.store
+    with workspace.open() as database:
+        workspace.warn_of_missing_work(database)
 
     def write(manifest: Manifest) -> bundles.Contents:
         pieces = _covered_rows(workspace, manifest)

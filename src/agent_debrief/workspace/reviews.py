@@ -48,5 +48,5 @@ def summary_of(workspace: Workspace, job_type: str | None) -> ReviewSummary:
             workspace.refresh()
         except DebriefError as error:  # A root that has gone missing must not hide the reviews.
             workspace.listener.tell(f"The newest trials may be left out. {error}")
-    with workspace.open() as database:
+    with workspace.open_for_figures() as database:
         return summarize(database, review_lists.job_type_as_saved(database, job_type))

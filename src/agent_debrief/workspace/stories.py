@@ -13,13 +13,14 @@ def story_of(workspace: Workspace, target: str, spot: Spot | None = None) -> Sto
     """Reads a path afresh, or looks an id up in the store."""
     if analysis.is_path(target):
         with analysis.of_files(workspace, [analysis.resolved(target)]) as database:
+            workspace.warn_of_missing_work(database)
             ids = answers.newest_session_ids(database, 2)
             if len(ids) > 1:
                 raise DebriefError(f"{target} holds several sessions: give one transcript, or an id.")
             rows = story_rows(database, ids[0]) if ids else None
     else:
         workspace.refresh()
-        with workspace.open() as database:
+        with workspace.open_for_figures() as database:
             database.restrict([session_id := answers.resolve_session(database, target)])
             rows = story_rows(database, session_id)
     if rows is None:
