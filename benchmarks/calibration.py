@@ -7,17 +7,19 @@ Samples are drawn from a finite population, so the true rates are known exactly.
 """
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
 import polars as pl
 
+from agent_debrief.core.intervals import wilson
 from agent_debrief.core.settings import load_settings
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.queries.database import Database
-from agent_debrief.reports import markdown
+from agent_debrief.queries.questions.report import session_rows
+from agent_debrief.reports.render import markdown
+from agent_debrief.reports.render.document import Table
 from agent_debrief.reports.stats import comparison
-from agent_debrief.reports.stats.intervals import wilson
 from agent_debrief.reports.stats.metrics import COMPARED_METRICS, METRICS, Comparison, Metric
 
 # The log-scale spread of a session's calls and of its lines per call, and how alike sessions' failure rates are.
@@ -158,7 +160,7 @@ def power(before: pl.DataFrame, after: pl.DataFrame, key: str, size: int, trials
 
 
 def tables(populations: dict[str, pl.DataFrame], trials: int) -> Iterator[str]:
-    yield markdown.table(
+    yield _table(
         ["Coverage", *(metric.name for metric in COMPARED_METRICS.values()), "Failure rate, calls as the unit"],
         (
             [f"{name}, {size} sessions", *(f"{share:.1%}" for share in coverage(source, size, 4 * trials).values())]
@@ -166,19 +168,19 @@ def tables(populations: dict[str, pl.DataFrame], trials: int) -> Iterator[str]:
             for size in (15, 200)
         ),
     )
-    yield markdown.table(
+    yield _table(
         ["False alarms", *LAYOUTS],
         (
             [name, *(f"{false_alarms(source, layout, trials):.1%}" for layout in LAYOUTS)]
             for name, source in populations.items()
         ),
     )
-    yield markdown.table(
+    yield _table(
         ["False alarms between equal models", "within repositories", "pooled"],
         ([shape, *(f"{share:.1%}" for share in confounded(shape, trials))] for shape in SHAPES),
     )
     cases = [(shape, size) for shape in ("even", "skewed") for size in (50, 200)]
-    yield markdown.table(
+    yield _table(
         ["Regressions found", *(f"{shape}, {size} against {4 * size}" for shape, size in cases)],
         (
             [
@@ -190,6 +192,10 @@ def tables(populations: dict[str, pl.DataFrame], trials: int) -> Iterator[str]:
     )
 
 
+def _table(headers: list[str], rows: Iterable[list[str]]) -> str:
+    return markdown.render([Table(headers, list(rows))]).decode()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--trials", type=int, default=1000, help="comparisons for each false-alarm figure")
@@ -198,7 +204,7 @@ def main() -> None:
     populations = {shape: population(shape) for shape in SHAPES}
     if arguments.store:
         with Database.of_store(Store(arguments.store), load_settings()) as database:
-            populations["real"] = comparison.session_facts(database)
+            populations["real"] = session_rows(database)
     for table in tables(populations, max(arguments.trials, 5)):
         print(table, end="\n\n", flush=True)
 

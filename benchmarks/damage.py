@@ -132,7 +132,7 @@ def _review(number: int, session_id: str) -> Review:
 
 def _views(workspace: Workspace) -> list[list[Row]]:
     with workspace.open() as database:
-        return [database.frame(f"FROM {view} ORDER BY ALL").rows() for view in VIEWS]
+        return [database.frame(f"FROM main.{view} ORDER BY ALL").rows() for view in VIEWS]
 
 
 def _rows(store: Store) -> dict[str, dict[Row, Row]]:

@@ -15,7 +15,8 @@ from agent_debrief.pipeline.ingest.reading import batch_of
 from agent_debrief.pipeline.readers.registry import SourceRows
 from agent_debrief.pipeline.schema import Call, Reading, Transcript
 from agent_debrief.queries.database import Database
-from agent_debrief.reports import markdown
+from agent_debrief.reports.render import markdown
+from agent_debrief.reports.render.document import Table
 
 _HOUR = 3_600_000_000
 SHARES = (0.05, 0.2, 0.5, 0.8)
@@ -42,7 +43,7 @@ def share_gone(trials: int, share: float, before: int, cured: int = 0, stickines
             story.append(story[-1] if random.random() < stickiness else random.random() < share)
         readings += sessions(f"/trial/{trial}", story + [False] * cured)
     with Database.of_batch(batch_of([SourceRows("simulated", readings)]), Settings()) as database:
-        return database.column("SELECT avg((trend = 'gone')::INTEGER) FROM friction WHERE sessions >= 3", float)[0]
+        return database.column("SELECT avg((trend = 'gone')::INTEGER) FROM main.friction WHERE sessions >= 3", float)[0]
 
 
 def main() -> None:
@@ -59,7 +60,9 @@ def main() -> None:
     rows = (
         [name, *(f"{share_gone(trials, share, **story):.1%}" for share in SHARES)] for name, story in stories.items()
     )
-    print(markdown.table(["Called gone", *(f"in {share:.0%} of sessions" for share in SHARES)], rows))
+    print(
+        markdown.render([Table(["Called gone", *(f"in {share:.0%} of sessions" for share in SHARES)], rows)]).decode()
+    )
 
 
 if __name__ == "__main__":

@@ -1,10 +1,14 @@
-"""Writes views.md from the views' SQL headers, and stored-tables.md from the declared tables."""
+"""Writes the reference pages: the rules from their modules, and the views and tables from their declarations."""
 
 import re
+from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 
+from agent_debrief.pipeline.diagnosis.table import CAUSES
 from agent_debrief.pipeline.schema import TABLES, WORK_TABLES, fields
 from agent_debrief.queries import catalog
+from agent_debrief.queries.rules import finding_rules, pattern_rules
 
 _NOTICE = "<!-- Written by `python docs/generate.py`. Edit {source} instead. -->\n"
 _ORDER = [
@@ -22,7 +26,7 @@ _ORDER = [
 
 def header_of(view: str) -> tuple[str, dict[str, str]]:
     """A view's summary, and its columns with their descriptions."""
-    sql = catalog.relations()[view]
+    sql = catalog.sql_of(f"main.{view}")
     return sql.partition("\n")[0].removeprefix("-- "), dict(re.findall(r"(?m)^--   (\S+) +(.+)$", sql))
 
 
@@ -56,7 +60,37 @@ def tables_page() -> str:
     return "\n".join(parts)
 
 
-PAGES = {"views.md": views_page, "stored-tables.md": tables_page}
+def _description(module: str, thresholds: Mapping[str, float]) -> str:
+    text = str(import_module(f"agent_debrief.{module}").__doc__).strip()
+    return text.format(**{name: f"{value:,}" for name, value in thresholds.items()})
+
+
+def rules_page() -> str:
+    parts = [
+        "# Rules\n",
+        _NOTICE.format(source="the modules in queries/rules/ and pipeline/causes/"),
+        "## Findings\n",
+        "What is worth a look in one session. [Signals](signals.md#findings) says what a severity means.\n",
+    ]
+    for name, rule in finding_rules().items():
+        parts.append(
+            f"**`{name}`** ({rule.severity}). {_description(f'queries.rules.findings.{name}', rule.thresholds)}\n"
+        )
+    parts += [
+        "## Patterns\n",
+        "Where money or time keeps going. Those that recur are among [the fixes](fixes.md#the-list).\n",
+    ]
+    for name, pattern in pattern_rules().items():
+        parts.append(f"**`{name}`**. {_description(f'queries.rules.patterns.{name}', pattern.thresholds)}\n")
+    rows = [
+        f"| `{name}` | {'friction' if cause.is_friction else 'ordinary work'}"
+        f" | {' '.join(_description(f'pipeline.causes.{name}', {}).split())} |\n"
+        for name, cause in CAUSES.items()
+    ]
+    return "\n".join([*parts, "## Causes\n", "| Cause | Counts as | Means |\n|---|---|---|\n" + "".join(rows)])
+
+
+PAGES = {"rules.md": rules_page, "views.md": views_page, "stored-tables.md": tables_page}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

@@ -7,7 +7,9 @@ from msgspec import Meta, Struct
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import MAX_LOOP_THRESHOLD
 from agent_debrief.queries.dimensions import DIMENSIONS, FILTERS
-from agent_debrief.queries.results import COST_SORTS, FINDING_KINDS, SESSION_SORTS
+from agent_debrief.queries.questions.cost import COST_SORTS
+from agent_debrief.queries.questions.sessions import SESSION_SORTS
+from agent_debrief.queries.rules import finding_rules
 
 if TYPE_CHECKING:
     _Dimension = str
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     _SessionSort = str
     _AnySort = str
 else:  # The choices come from the tables that the commands read too.
-    _Dimension, _Finding = Literal[*DIMENSIONS], Literal[*FINDING_KINDS]
+    _Dimension, _Finding = Literal[*DIMENSIONS], Literal[*finding_rules()]
     _SessionSort, _AnySort = Literal[*SESSION_SORTS], Literal[*SESSION_SORTS, *COST_SORTS]
 
 _Text = Annotated[str, Meta(min_length=1, max_length=4096)]

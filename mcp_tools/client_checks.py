@@ -12,13 +12,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from agent_debrief.core.words import listed
 from agent_debrief.mcp_tools.clients import CLIENTS
 from agent_debrief.mcp_tools.hook.command_lines import starts, words_of
 from agent_debrief.mcp_tools.hook.installation import handlers_in
 from agent_debrief.pipeline.readers.claude_code import config_folders
 from agent_debrief.pipeline.readers.codex import codex_home
-from agent_debrief.reports.client_setup import HOOK_PARTS, PARTS, ClientSetup, Installed, Part
-from agent_debrief.reports.words import listed
+from agent_debrief.reports.doctor.diagnosis import HOOK_PARTS, PARTS, ClientSetup, Installed, Part
 
 # Each moves Debrief's files or the transcripts. Codex passes a server only those that its entry lists.
 PASSED_ON = ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "DEBRIEF_STORE", "DEBRIEF_SETTINGS", "XDG_DATA_HOME", "XDG_CONFIG_HOME")

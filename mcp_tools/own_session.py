@@ -15,8 +15,9 @@ from agent_debrief.pipeline.ingest.discovery import discover
 from agent_debrief.pipeline.readers.paths import project_of
 from agent_debrief.pipeline.readers.registry import read_source
 from agent_debrief.queries.dimensions import FILTERS
+from agent_debrief.queries.questions.sessions import repository_of
 from agent_debrief.workspace import Workspace
-from agent_debrief.workspace.evidence import file_of
+from agent_debrief.workspace.sessions import file_of
 
 # A caller's transcript has just been written to: it holds the prompt that led to the call.
 _ACTIVE_MINUTES = 15
@@ -69,16 +70,8 @@ def own_repository(workspace: Workspace, caller: Caller) -> str:
         path = str(own_session(workspace, caller).path) if caller != UNNAMED else None
     with workspace.under([]).open() as database:
         # The store's name for it also follows the settings, and what other sessions in the folder recorded.
-        known = database.column(
-            """
-            SELECT repository FROM steps.scoped_transcripts
-            WHERE repository IS NOT NULL AND (path = $1 OR session_id = $2 OR project = $3)
-            ORDER BY coalesce(path = $1 OR session_id = $2, false) DESC, ended_at DESC NULLS LAST LIMIT 1
-            """,
-            str,
-            [path, caller.session_id, project_of(_working_folder())],
-        )
-    return known[0] if known else FILTERS["repository"].parse(_working_folder())
+        known = repository_of(database, path, caller.session_id, project_of(_working_folder()))
+    return known or FILTERS["repository"].parse(_working_folder())
 
 
 def _working_folder() -> str:

@@ -7,9 +7,11 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
-from agent_debrief.queries.results import Finding, Loop, Session, Spend, ToolUse
-from agent_debrief.queries.spending import Spending
-from agent_debrief.reports.review_summary import ReviewSummary
+from agent_debrief.queries.questions.analysis import Finding, Loop, ToolUse
+from agent_debrief.queries.questions.cost import Spend
+from agent_debrief.queries.questions.reviews import ReviewSummary
+from agent_debrief.queries.questions.sessions import Session
+from agent_debrief.queries.questions.spending import Spending
 from agent_debrief.reports.stats.metrics import Group
 
 T = TypeVar("T")

@@ -1,20 +1,18 @@
 """The tools that ask for, save and sum up people's reviews. Their docstrings are what a model reads."""
 
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Meta, Struct
 
-from agent_debrief.core.errors import DebriefError
+from agent_debrief.core.words import joined
 from agent_debrief.mcp_tools.results import Budget, RatingLink, Recorded, Summary
-from agent_debrief.pipeline.reviews.cards import Card, RatedCard, Review
-from agent_debrief.pipeline.reviews.ledger import Ledger
+from agent_debrief.pipeline.reviews.cards import Card, RatedCard
 from agent_debrief.pipeline.reviews.links import LIFETIME_SECONDS, Pending
 from agent_debrief.review_server import daemon
 from agent_debrief.review_server.hosting import Host
 from agent_debrief.workspace import Workspace, reviews
-from agent_debrief.workspace.evidence import evidence_of, locate, measurements_of
+from agent_debrief.workspace.sessions import locate
 
 _SCOPE = "local only: the link works on this computer, and the review stays on it"
 
@@ -36,13 +34,9 @@ class ReviewTools:
         found = locate(self._workspace, given.session_id) if given.session_id else None
         if found:
             given.session_id = found.session_id
-        url = self._host.link_to(Pending(given, found.path if found else None))
-        notes = [None if found else _missing(given)]
-        try:  # It stands by, and takes the link over when the client ends this process.
-            daemon.ensure_running(self._workspace.store, urlsplit(url).port or 0)
-        except (DebriefError, OSError) as error:
-            notes.append(f"{error} So the link works only while this client, or `debrief serve`, is running.")
-        note = " ".join(filter(None, notes)) or None
+        pending = Pending(given, found.path if found else None)
+        url, doubt = daemon.new_link(self._workspace.store, pending, self._host.serve_on)
+        note = joined(" ", not found and _missing(given), doubt) or None
         return RatingLink("ready", given.review_id, url, LIFETIME_SECONDS, _SCOPE, note)
 
     def record_review(self, given: RatedCard) -> Recorded:
@@ -51,11 +45,7 @@ class ReviewTools:
         Never infer or invent them: if any is missing, use request_rating. A saved review cannot be changed; saving the
         same one again is harmless.
         """
-        evidence = evidence_of(self._workspace, given.session_id)
-        if evidence:
-            given.session_id = evidence.session_id
-        store = self._workspace.store
-        status, saved = Ledger(store).save(Review.of(given, measurements_of(evidence)))
+        store, (status, saved) = self._workspace.store, reviews.save(self._workspace, given)
         note = None if saved.measurements else _missing(saved)
         return Recorded(status, saved.review_id, saved.recorded_at, str(store.ledger_path), saved.scope, note)
 

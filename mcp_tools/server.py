@@ -13,13 +13,13 @@ from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from agent_debrief import __version__
 from agent_debrief.core.errors import DebriefError
+from agent_debrief.core.words import plain
 from agent_debrief.mcp_tools.own_session import Caller
 from agent_debrief.mcp_tools.prompts import mend_instructions
 from agent_debrief.mcp_tools.review_tools import ReviewTools
 from agent_debrief.mcp_tools.session_tools import SessionTools
 from agent_debrief.pipeline.reviews.cards import parse
 from agent_debrief.pipeline.reviews.links import Links
-from agent_debrief.reports.words import plain
 from agent_debrief.review_server import daemon
 from agent_debrief.review_server.app import create_app
 from agent_debrief.review_server.hosting import Host

@@ -6,6 +6,7 @@ import threading
 import msgspec
 
 from agent_debrief.core.errors import DebriefError
+from agent_debrief.core.words import COST_CAVEAT, joined
 from agent_debrief.mcp_tools.arguments import AroundAChange, Costs, Filters, Listing, OneSession, WhichFixes
 from agent_debrief.mcp_tools.own_session import UNNAMED, Caller, own_repository, own_session
 from agent_debrief.mcp_tools.results import (
@@ -21,15 +22,16 @@ from agent_debrief.mcp_tools.results import (
     SessionRow,
 )
 from agent_debrief.pipeline.ingest.discovery import named_roots
-from agent_debrief.queries import answers
 from agent_debrief.queries.dimensions import FILTERS
-from agent_debrief.queries.results import LOOP_KINDS, Analysis, Loop, Spend
+from agent_debrief.queries.questions import cost
+from agent_debrief.queries.questions.analysis import LOOP_KINDS, Analysis, Loop
+from agent_debrief.queries.questions.fixes import recurrences
+from agent_debrief.queries.questions.sessions import listed
 from agent_debrief.queries.scope import Scope
-from agent_debrief.reports import rate_words, session_words
-from agent_debrief.reports.fixes import find_fixes
-from agent_debrief.reports.words import COST_CAVEAT
-from agent_debrief.workspace import Listener, Workspace, analysis
-from agent_debrief.workspace.evidence import evidence_of
+from agent_debrief.reports.fixes import listing
+from agent_debrief.reports.sessions.listings import grouping_note
+from agent_debrief.reports.stats import text
+from agent_debrief.workspace import Listener, Workspace, sessions
 
 _SPENDING_LISTS = ("largest_misses", "largest_results", "slowest_commands")
 _WHOLE_SESSIONS = "The total counts only what was spent in the period, while each row is a whole session."
@@ -43,10 +45,7 @@ class SessionTools:
     def list_sessions(self, given: Listing) -> SessionList:
         """List coding agents' sessions, newest first or by `sort`, each with the kinds of its problems."""
         workspace, notes = self._refreshed(given)
-        with workspace.open_for_figures() as database:
-            found = answers.sessions(
-                database, include_subagents=given.include_subagents, finding=given.finding, sort=given.sort
-            )
+        found = workspace.ask(listed, include_subagents=given.include_subagents, finding=given.finding, sort=given.sort)
         budget = Budget(given.limit)
         rows = budget.fit("sessions", msgspec.convert(found, list[SessionRow], from_attributes=True), 7000)
         return SessionList(rows, budget.left_out, _note(budget, *notes))
@@ -58,22 +57,18 @@ class SessionTools:
         on instead of sessions.
         """
         workspace, notes = self._refreshed(given)
-        budget, sessions, groups, remark = Budget(given.limit), list[CostRow](), list[Spend](), None
-        with workspace.open_for_figures() as database:
-            if given.by:
-                report = answers.cost(database, given.by, given.sort)
-                is_timeline = answers.is_timeline(given.by, given.sort)
-                groups = budget.fit("rows", answers.latest_first(report.rows) if is_timeline else report.rows, 6500)
-                remark = session_words.grouping_note(given.by, workspace.scope)
-            else:
-                report = answers.cost(database, "runtime")
-                found = answers.sessions(
-                    database, include_subagents=given.include_subagents, sort=given.sort or "recent"
-                )
-                sessions = budget.fit("sessions", msgspec.convert(found, list[CostRow], from_attributes=True), 6500)
-                remark = _WHOLE_SESSIONS if given.since or given.until else None
+        budget, rows, groups = Budget(given.limit), list[CostRow](), list[cost.Spend]()
+        report = workspace.ask(cost.spend_by, given.by or "runtime", given.by and given.sort)
+        if given.by:
+            is_timeline = cost.is_timeline(given.by, given.sort)
+            groups = budget.fit("rows", cost.latest_first(report.rows) if is_timeline else report.rows, 6500)
+            remark = grouping_note(given.by, workspace.scope)
+        else:
+            found = workspace.ask(listed, include_subagents=given.include_subagents, sort=given.sort or "recent")
+            rows = budget.fit("sessions", msgspec.convert(found, list[CostRow], from_attributes=True), 6500)
+            remark = _WHOLE_SESSIONS if given.since or given.until else None
         note = _note(budget, *notes, remark, COST_CAVEAT)
-        return CostList(report.total, sessions, given.by, groups, report.timezone, budget.left_out, note)
+        return CostList(report.total, rows, given.by, groups, report.timezone, budget.left_out, note)
 
     def list_fixes(self, given: WhichFixes, caller: Caller = UNNAMED) -> FixList:
         """Say what keeps going wrong in your repository's sessions, and for each the one change that would stop it.
@@ -85,8 +80,7 @@ class SessionTools:
         if is_own := not (given.repository or given.project or given.all_repositories):
             filters = {**workspace.scope.filters, "repository": own_repository(workspace, caller)}
             workspace = workspace._replace(scope=msgspec.structs.replace(workspace.scope, filters=filters))
-        with workspace.open_for_figures() as database:
-            found = find_fixes(database)
+        found = listing.listed(workspace.ask(recurrences))
         budget = Budget(given.limit)
         fixes = budget.fit("fixes", msgspec.convert(found.fixes, list[FixRow], from_attributes=True), 6500)
         mended = budget.fit("mended", msgspec.convert(found.mended, list[FixRow], from_attributes=True), 1800)
@@ -108,8 +102,8 @@ class SessionTools:
         from agent_debrief.workspace import comparing
 
         workspace, notes = self._refreshed(given)
-        found, _ = comparing.compare(workspace._replace(ingests=False), around=given.around)
-        return PeriodComparison(rate_words.summary(found), found.groups, found.timezone, _joined(*notes, found.caveat))
+        found, _ = comparing.compare(workspace, around=given.around)
+        return PeriodComparison(text.summary(found), found.groups, found.timezone, _joined(*notes, found.caveat))
 
     def analyze_session(self, given: OneSession, caller: Caller = UNNAMED) -> SessionAnalysis:
         """Show what happened in one session, read fresh from disk: findings first, then loops, tools and spending.
@@ -148,7 +142,7 @@ class SessionTools:
         scope = Scope.parse(workspace.scope.roots, workspace.settings, **filters)
         with self._ingesting:
             notes = [workspace.catch_up()]
-        return workspace._replace(scope=scope, listener=Listener(notes.append)), notes
+        return workspace._replace(scope=scope, ingests=False, listener=Listener(notes.append)), notes
 
     def _analyze(self, given: OneSession, caller: Caller) -> tuple[Analysis, str | None]:
         settings = self._workspace.settings.overridden(loop_threshold=given.threshold)
@@ -156,9 +150,7 @@ class SessionTools:
         if target is None:
             path, note = own_session(workspace, caller)
             target = str(path)
-        elif not analysis.is_path(target) and (found_by_id := evidence_of(workspace, target)):
-            return found_by_id, None
-        found = analysis.analyze_one(workspace.under([])._replace(ingests=False), target, or_else="use list_sessions")
+        found = sessions.analyze_one(workspace.under([]), target, or_else="use list_sessions")
         if found.ingest_problems:
             note = _joined(note, f"Lines or files that could not be read: {len(found.ingest_problems)}.")
         return found.sessions[0], note
@@ -174,4 +166,4 @@ def _note(budget: Budget, *sentences: str | None) -> str | None:
 
 
 def _joined(*sentences: str | None) -> str | None:
-    return " ".join(filter(None, sentences)) or None
+    return joined(" ", *dict.fromkeys(sentences)) or None

@@ -35,11 +35,6 @@ Category = Literal["shell", "edit", "read", "other"]
 Status = Literal["ok", "failed", "refused", "interrupted", "unknown"]
 Refuser = Literal["hook", "rule", "approval", "person"]
 Verdict = Literal["passed", "failed", "unknown"]
-Cause = Literal[
-    "test_failed", "build_failed", "no_match", "lint_failed", "command_not_found", "usage_error", "missing_dependency",
-    "path_not_found", "permission_denied", "timeout", "network", "auth", "git_state", "edit_mismatch", "edit_stale",
-    "tool_misuse", "other",
-]  # fmt: skip
 EventKind = Literal["api_failure", "hook_failure", "compaction", "clearing", "interruption", "instructions_cut"]
 
 _WITH_STATUS, _WITH_OUTPUT = With("status"), With("output_tokens")
@@ -116,8 +111,8 @@ class Call(Struct, gc=False):
     tests_started: Column[bool | None, "for a red run: false if it could not build or start", _WITH_VERDICT] = None
     test_failures: Column[int | None, "for a red run: how many tests failed", _WITH_VERDICT] = None
     failed_tests: Column[Public | None, "a number for each of those tests, joined by commas", _WITH_VERDICT] = None
-    cause: Column[Cause | None, "why it failed; null if it did not", _WITH_STATUS] = None
-    sign: Column[Public | None, "the row of the table of causes that matched", _WITH_STATUS] = None
+    cause: Column[Public | None, "why it failed; null if it did not", _WITH_STATUS] = None
+    sign: Column[Public | None, "the error pattern that matched", _WITH_STATUS] = None
     subject: Column[Name | None, "the main name that the cause or the refusal is about", _WITH_STATUS] = None
     printed_subject: Column[PrintedName | None, "that name, if only the output holds it", _WITH_STATUS] = None
     starts_agent: Column[bool | None, "true if it started a new subagent, which has a transcript of its own"] = None
@@ -127,7 +122,7 @@ class Call(Struct, gc=False):
     approval_ms: Column[int | None, "how long it seems to have waited for approval", Merge.GREATEST] = None
     commits: Column[int | None, "the commits that it made, if any", _WITH_STATUS] = None
     other_subjects: Column[PrintedName | None, "any further names of that cause, joined by spaces", _WITH_STATUS] = None
-    other_signs: Column[Public | None, "the row of the table of causes for each of those", _WITH_STATUS] = None
+    other_signs: Column[Public | None, "the error pattern for each of those", _WITH_STATUS] = None
     lacks_lines: Column[bool | None, "true if it changed lines whose number is not recorded", _WITH_STATUS] = None
 
 

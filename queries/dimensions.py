@@ -1,14 +1,15 @@
 """What sessions and spend can be grouped and filtered by. `cost`, `compare`, the filters and the reports read this."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 from agent_debrief.core.errors import DebriefError
+from agent_debrief.core.words import plain, short_names
 from agent_debrief.pipeline.readers import PUBLIC_RUNTIMES
 from agent_debrief.pipeline.sharing import Share
 
-NO_MODEL = "(beyond the recorded requests)"  # As `steps/spend_and_lines.sql` names what a rollup adds.
+NO_MODEL = "(beyond the recorded requests)"  # As `derived/spend.sql` names what a rollup adds.
 
 
 class Filter(NamedTuple):
@@ -31,6 +32,12 @@ class Dimension(NamedTuple):
     is_within_repositories: bool = False  # Whether its groups are compared only where they worked on the same code.
     is_optional: bool = False  # Whether a report leaves it out if all sessions are alike in it.
     filter: Filter | None = None
+
+    def names(self, keys: Iterable[str | None], is_shortened: bool = True) -> dict[str | None, str]:
+        """Returns what each of its values is called. Only paths can be shortened."""
+        if is_shortened and self.share in (Share.PROJECT, Share.REPOSITORY):
+            return short_names(keys)
+        return {key: plain(key or "unknown") for key in keys}
 
 
 def _project(text: str) -> str:

@@ -21,6 +21,7 @@ class Scope(Struct, frozen=True):
     until: datetime | None = None
     filters: dict[str, str] = {}  # By dimension.
     period_as_typed: tuple[str | None, str | None] = (None, None)
+    keeps_inherited: bool = False  # Whether a fork keeps the history that it inherited, as when it is read alone.
 
     @classmethod
     def parse(cls, roots: Iterable[Path], settings: Settings, **given: str | date | None) -> Self:

@@ -1,1 +1,1 @@
-"""Shapes query results and renders them."""
+"""Turns the questions' records into documents, one folder for each subject. `render/` shows them."""

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.pipeline.reviews.links import ConflictError, DeadLinkError, Links
-from agent_debrief.reports.html import STYLESHEET
+from agent_debrief.reports.render.html import STYLESHEET
 from agent_debrief.review_server import ports
 from agent_debrief.review_server.forms import Forms
 from agent_debrief.review_server.guard import guarded

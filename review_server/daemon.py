@@ -8,7 +8,9 @@ import os
 import platform
 import subprocess
 import sys
+import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 import filelock
@@ -26,18 +28,30 @@ _HANDOVER_SECONDS = 1.5
 _POLL_SECONDS = 0.25
 # From the Windows API. With DETACHED_PROCESS instead of the first, a virtual environment's launcher opens a console.
 _CREATE_NO_WINDOW, _CREATE_NEW_PROCESS_GROUP, _CREATE_BREAKAWAY_FROM_JOB = 0x08000000, 0x00000200, 0x01000000
+_choosing_port = threading.Lock()
 
 
-def lasting_link(store: Store, pending: Pending) -> str:
-    """Returns a new link that works at once, and after this process has exited."""
+def new_link(store: Store, pending: Pending, serve_on: Callable[[int], object] | None = None) -> tuple[str, str | None]:
+    """Returns a link that works at once, and after this process has exited; and why that may not be so.
+
+    A caller that can serve it meanwhile passes `serve_on`. For any other, this raises if the daemon does not start.
+    """
     links = Links(store)
-    port = ports.choose(links)
-    token = links.issue(pending, port)
-    ensure_running(store, port)
-    return ports.form_url(port, token)
+    with _choosing_port:
+        port = ports.choose(links)
+    url = ports.url(port, f"/review/{links.issue(pending, port)}/")
+    try:
+        if serve_on:
+            serve_on(port)
+        _ensure_running(store, port)
+    except (DebriefError, OSError) as error:
+        if not serve_on:
+            raise
+        return url, f"{error} So the link works only while this client, or `debrief serve`, is running."
+    return url, None
 
 
-def ensure_running(store: Store, port: int) -> None:
+def _ensure_running(store: Store, port: int) -> None:
     """Starts the store's daemon unless it runs, and waits until it does and some process serves the port."""
     links, started = Links(store), None
     deadline = time.monotonic() + _START_SECONDS

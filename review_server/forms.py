@@ -9,14 +9,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from agent_debrief.core.errors import DebriefError
-from agent_debrief.pipeline.reviews.cards import Card, RatedCard, Review, parse
+from agent_debrief.pipeline.reviews.cards import Card, RatedCard, parse
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.reviews.links import Links, Pending
-from agent_debrief.queries.story_rows import story_rows
 from agent_debrief.review_server.rendering import render
 from agent_debrief.review_server.session_page import session_values
-from agent_debrief.workspace import Workspace
-from agent_debrief.workspace.evidence import evidence_of, measured, measurements_of
+from agent_debrief.workspace import Workspace, reviews, sessions
 
 _MAX_BODY_BYTES = 8192
 _ANSWER_FIELDS = {"completion", "ratings", "gap_reasons"}
@@ -38,16 +36,12 @@ class Forms:
             await run_in_threadpool(self._ledger.skip, pending.card, token)
             return JSONResponse({"status": "skipped", "review_id": pending.card.review_id})
         rated = _rated(pending.card, answer)
-        evidence = await run_in_threadpool(
-            evidence_of, self._workspace, pending.card.session_id, pending.transcript_path
-        )
-        review = Review.of(rated, measurements_of(evidence))
-        saved = await run_in_threadpool(self._ledger.save, review, token)
-        return JSONResponse({"status": saved.status, "review_id": review.review_id})
+        saved = await run_in_threadpool(reviews.save, self._workspace, rated, pending.transcript_path, token)
+        return JSONResponse({"status": saved.status, "review_id": rated.review_id})
 
     def _show(self, request: Request) -> Response:
         card, path = self._links.follow(request.path_params["token"])
-        rows = measured(self._workspace, card.session_id, path, story_rows)
+        rows = sessions.rows_of(self._workspace, card.session_id, path)
         # A link passes through an agent's hands, so its page holds none of the transcript's text.
         story = session_values(request, rows, replace(self._workspace.settings, show_text=False))
         return render("session.html", card=card, reviews=[], is_skipped=False, **story)

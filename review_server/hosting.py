@@ -10,7 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from agent_debrief.core.errors import DebriefError
-from agent_debrief.pipeline.reviews.links import Links, Pending
+from agent_debrief.pipeline.reviews.links import Links
 from agent_debrief.review_server import ports
 
 _WATCH_SECONDS = 0.2
@@ -39,14 +39,6 @@ class Host:
             server.should_exit = True
         for _server, thread in self._servers.values():
             thread.join()
-
-    def link_to(self, pending: Pending) -> str:
-        """Returns a new link that is being served, by this process or by another."""
-        with self._lock:
-            port = ports.choose(self._links)
-        token = self._links.issue(pending, port)
-        self.serve_on(port)
-        return ports.form_url(port, token)
 
     def keep(self, port: int) -> None:
         """Serves this port from now on, as soon as it is free."""

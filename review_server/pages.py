@@ -10,22 +10,23 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
+from agent_debrief.core.words import short_names
 from agent_debrief.pipeline.readers import PACKAGES
 from agent_debrief.pipeline.reviews.cards import Card
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.reviews.links import Pending
-from agent_debrief.queries import review_lists, session_search
-from agent_debrief.queries.results import FINDING_KINDS, SESSION_SORTS
-from agent_debrief.queries.story_rows import StoryRows, story_rows
-from agent_debrief.reports.dated import report_words
+from agent_debrief.queries.questions import reviews, sessions
+from agent_debrief.queries.questions.story import StoryRows
+from agent_debrief.queries.rules import finding_rules
 from agent_debrief.reports.dated.contents import Coverage
-from agent_debrief.reports.review_summary import summarize
+from agent_debrief.reports.reviews.document import SummaryText
 from agent_debrief.review_server.forms import Forms, json_object
 from agent_debrief.review_server.rendering import render
 from agent_debrief.review_server.session_page import session_values
 from agent_debrief.workspace import Workspace
 from agent_debrief.workspace.browsing import Browser, Snapshot
-from agent_debrief.workspace.evidence import locate, measured
+from agent_debrief.workspace.reviews import covered_in
+from agent_debrief.workspace.sessions import locate, rows_of
 
 _REVIEWS_A_PAGE, _SESSIONS_A_PAGE = 25, 50
 
@@ -47,7 +48,7 @@ class Pages:
         lists = {
             "": ("overview.html", self._overview),
             "fixes/": ("fixes.html", lambda _, snapshot: {"found": snapshot.fixes}),
-            "trends/": ("weeks.html", lambda _, snapshot: {"report": snapshot.report}),
+            "trends/": ("weeks.html", lambda _, snapshot: {"page": snapshot.page}),
             "sessions/": ("sessions.html", self._sessions),
             "waiting/": ("queue.html", self._queue),
             "history/": ("history.html", self._history),
@@ -66,29 +67,29 @@ class Pages:
         def page(request: Request) -> Response:
             self._admit(request)
             with self._browser.snapshot() as snapshot:
-                own, notices = values(request, snapshot), [*filter(None, [snapshot.why_stale, snapshot.missing_work])]
+                own, notices = values(request, snapshot), snapshot.notices
             if (scope := self._workspace.scope).is_narrowed:
-                notices.append(f"Filtered when the server started: {report_words.scope(Coverage.of(scope))}.")
+                notices.append(f"Filtered when the server started: {Coverage.of(scope)}.")
             return self._render(template, **own, notices=notices, is_filtered=scope.is_narrowed)
 
         return page
 
     def _overview(self, request: Request, snapshot: Snapshot) -> dict[str, Any]:
-        return {"report": snapshot.report, **self._queue(request, snapshot)}
+        return {"page": snapshot.page, **self._queue(request, snapshot)}
 
     def _sessions(self, request: Request, snapshot: Snapshot) -> dict[str, Any]:
         # A link to a runtime still opens once its last session is forgotten.
         linked = {request.query_params.get("runtime", "")}.intersection(PACKAGES)
         choices = {
-            "finding": ("", session_search.FLAGGED, *FINDING_KINDS),
-            "runtime": ("", *sorted(linked.union(session_search.runtimes(snapshot.database)))),
-            "sort": SESSION_SORTS,
+            "finding": ("", sessions.FLAGGED, *finding_rules()),
+            "runtime": ("", *sorted(linked.union(sessions.runtimes(snapshot.database)))),
+            "sort": sessions.SESSION_SORTS,
         }
         asked = {name: request.query_params.get(name, options[0]) for name, options in choices.items()}
         if wrong := [name for name in choices if asked[name] not in choices[name]]:
             raise HTTPException(400, f"The {wrong[0]} must be one of {', '.join(filter(None, choices[wrong[0]]))}.")
         asked["q"] = request.query_params.get("q", "")
-        found = session_search.search(
+        found = sessions.search(
             snapshot.database,
             asked["q"],
             finding=asked["finding"] or None,
@@ -98,24 +99,27 @@ class Pages:
         return {"listed": _slice(request, found, _SESSIONS_A_PAGE), "asked": asked, "choices": choices}
 
     def _queue(self, _request: Request, snapshot: Snapshot) -> dict[str, Any]:
-        return {"queue": review_lists.queue(snapshot.database, self._ledger)}
+        closed, skipped = self._ledger.closed_sessions(), self._ledger.closed_sessions(unrated=True)
+        return {"queue": reviews.queue(snapshot.database, closed, skipped)}
 
     def _history(self, request: Request, snapshot: Snapshot) -> dict[str, Any]:
-        snapshot.database.reload_reviews()
-        reviews = _slice(request, review_lists.covered(snapshot.database, self._ledger), _REVIEWS_A_PAGE)
-        return {"review_summary": summarize(snapshot.database), "listed": reviews, "saved": len(self._ledger.reviews())}
+        saved = self._ledger.reviews()
+        listed = _slice(request, covered_in(snapshot.database, saved), _REVIEWS_A_PAGE)
+        projects = short_names(each.measurements.project for each in listed.rows if each.measurements)
+        summary = SummaryText(reviews.summarize(snapshot.database))
+        return {"text": summary, "listed": listed, "projects": projects, "saved": len(saved)}
 
     def _session(self, request: Request) -> Response:
         self._admit(request)
         session_id = request.path_params["session_id"]
-        rows, reviews = self._rows(session_id), self._ledger.of_sessions([session_id])
-        if not (rows or reviews):
+        rows, saved = self._rows(session_id), self._ledger.of_sessions([session_id])
+        if not (rows or saved):
             raise HTTPException(404, "There is no such session.")
         return self._render(
             "session.html",
-            card=reviews[0] if reviews else Card.of_session(session_id),
-            reviews=reviews,
-            is_skipped=not reviews and session_id in self._ledger.closed_sessions(),
+            card=saved[0] if saved else Card.of_session(session_id),
+            reviews=saved,
+            is_skipped=not saved and session_id in self._ledger.closed_sessions(),
             **session_values(request, rows, self._workspace.settings),
         )
 
@@ -129,9 +133,7 @@ class Pages:
         return self._render("session.html", card=review, reviews=[review, *others], is_skipped=False, **story)
 
     def _rows(self, session_id: str) -> StoryRows | None:
-        with self._browser.snapshot() as snapshot:
-            rows = story_rows(snapshot.database, session_id)
-        rows = rows or measured(self._workspace, session_id, None, story_rows)  # The filters may leave it out.
+        rows = rows_of(self._workspace, session_id)
         return rows if rows and rows.analysis.session_id == session_id else None
 
     async def _submit(self, request: Request) -> Response:

@@ -16,10 +16,6 @@ def url(port: int, path: str) -> str:
     return f"http://{ADDRESS}:{port}{path}"
 
 
-def form_url(port: int, token: str) -> str:
-    return url(port, f"/review/{token}/")
-
-
 def listen(port: int) -> socket.socket | None:
     """Returns a listening socket, or None if the port is taken."""
     try:

@@ -4,11 +4,16 @@ from pathlib import Path
 
 from starlette.responses import HTMLResponse
 
-from agent_debrief.reports import spending_words, story_words
-from agent_debrief.reports.html import templates
+from agent_debrief.pipeline.reviews.cards import GAP_REASONS, JOB_TYPES, RATING_NAMES
+from agent_debrief.reports.render.html import templates
+from agent_debrief.reports.sessions.listings import rows_of
+
+_TEMPLATES = templates(Path(__file__).with_name("templates"))
+_TEMPLATES.filters.update(rows_of=rows_of)
+_TEMPLATES.globals.update(
+    home=None, notices=(), GAP_REASONS=GAP_REASONS, JOB_TYPES=JOB_TYPES, RATING_NAMES=RATING_NAMES
+)
 
 
 def render(template: str, status: int = 200, **values: object) -> HTMLResponse:
-    shared = {"home": None, "notices": (), "spending_words": spending_words, "story_words": story_words}
-    page = templates(Path(__file__).with_name("templates")).get_template(template)
-    return HTMLResponse(page.render(shared | values), status)
+    return HTMLResponse(_TEMPLATES.get_template(template).render(values), status)

@@ -7,10 +7,11 @@ from starlette.requests import Request
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import Settings
-from agent_debrief.queries.story_rows import StoryRows
-from agent_debrief.reports.dated.charts import segments
-from agent_debrief.reports.story import Spot
-from agent_debrief.workspace import stories
+from agent_debrief.queries.questions.story import StoryRows
+from agent_debrief.reports.sessions import spending, timeline
+from agent_debrief.reports.sessions.story import Spot
+from agent_debrief.reports.sessions.story_document import StoryText
+from agent_debrief.workspace import sessions
 
 
 def session_values(request: Request, rows: StoryRows | None, settings: Settings) -> dict[str, Any]:
@@ -18,7 +19,15 @@ def session_values(request: Request, rows: StoryRows | None, settings: Settings)
         return {"story": None}
     at = request.query_params.get("at")
     try:
-        story = stories.story_from(rows, settings, None if at is None else Spot.parse(at))
+        story = sessions.story_from(rows, settings, None if at is None else Spot.parse(at))
     except DebriefError as error:
         raise HTTPException(400, str(error)) from error
-    return {"story": story, "analysis": rows.analysis, "calls": rows.calls, "segments": segments(rows.calls)}
+    return {
+        "story": story,
+        "text": StoryText(story),
+        "analysis": rows.analysis,
+        "calls": rows.calls,
+        "timeline": timeline.blocks(timeline.segments(rows.calls)),
+        "spending": spending.sections(rows.analysis),
+        "spending_caveat": spending.CAVEAT,
+    }

@@ -4,6 +4,7 @@ import errno
 import http.client
 import json
 import os
+import re
 import shutil
 import signal
 import sys
@@ -63,7 +64,9 @@ def get_stuck(builder, command="make build"):
 def rows_in(store, queries):
     """The rows of each query. One database answers them all, which is far quicker than one for each."""
     with Database.of_store(Store(store), Settings()) as database:
-        return [database.frame(query).rows() for query in queries]
+        return [
+            database.frame(re.sub(r"\b(FROM|JOIN) (?=\w+(?:\s|$))", r"\1 main.", query)).rows() for query in queries
+        ]
 
 
 def everything_in(folder):

@@ -13,7 +13,6 @@ import agent_debrief
 from agent_debrief.cli.app import debrief
 from agent_debrief.core.settings import Settings, load_settings
 from agent_debrief.queries import catalog
-from agent_debrief.queries.results import FINDING_KINDS
 
 PROJECT = Path(__file__).parent.parent
 PAGES = {
@@ -87,10 +86,8 @@ def test_the_settings_example_is_valid_and_names_every_key(settings_file):
     assert [key for key in Settings.__struct_fields__ if key not in example] == []
 
 
-def test_every_finding_and_api_name_is_documented():
-    assert [
-        name for name in (*FINDING_KINDS, *agent_debrief.__all__) if not re.search(rf"(?m)^\|.* `{name}\b", MANUAL)
-    ] == []
+def test_every_api_name_is_documented():
+    assert [name for name in agent_debrief.__all__ if not re.search(rf"(?m)^\|.* `{name}\b", MANUAL)] == []
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():

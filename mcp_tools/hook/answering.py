@@ -54,7 +54,7 @@ def _answer(event: Event, store: str | None) -> dict[str, object] | None:
     if event.name in (_CODEX_TOOL_EVENTS if event.is_codex else _TOOL_EVENTS) and is_suspect(event):
         gc.disable()  # The process is about to end, and collecting would take a tenth of its time.
         try:
-            from agent_debrief.mcp_tools.hook.episodes import warning_for
+            from agent_debrief.mcp_tools.hook.streaks import warning_for
 
             if warning := warning_for(event):
                 return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": warning}}

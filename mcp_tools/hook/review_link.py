@@ -13,12 +13,12 @@ def review_link(event: Event, store_path: str | None) -> str | None:
     from agent_debrief.pipeline.reviews.ledger import Ledger
     from agent_debrief.pipeline.reviews.links import Pending
     from agent_debrief.pipeline.store.layout import Store
-    from agent_debrief.review_server.daemon import lasting_link
+    from agent_debrief.review_server.daemon import new_link
 
     store, session_id = Store(store_path), known(event.session_id)
     if not isinstance(session_id, str) or session_id in Ledger(store).closed_sessions():
         return None
-    return lasting_link(store, Pending(Card.of_session(session_id), event.path))
+    return new_link(store, Pending(Card.of_session(session_id), event.path))[0]
 
 
 def _is_headless(event: Event) -> bool:

@@ -66,10 +66,11 @@ def ingest(
     from agent_debrief.pipeline.ingest.file_rows import record_files
     from agent_debrief.pipeline.ingest.workers import read_all
     from agent_debrief.pipeline.schema import PATH_TABLES
-    from agent_debrief.pipeline.store import command_rules, doubles
+    from agent_debrief.pipeline.store import command_rules
     from agent_debrief.pipeline.store.forgetting import forget_paths
     from agent_debrief.pipeline.store.transaction import transaction
     from agent_debrief.pipeline.store.upsert import Upsert
+    from agent_debrief.pipeline.upgrades import doubles
 
     with (
         transaction(store, on_busy) as change,

@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from agent_debrief.core.settings import Settings
-from agent_debrief.pipeline.causes import diagnosis
-from agent_debrief.pipeline.causes.steps import is_plain_no
+from agent_debrief.pipeline.diagnosis import diagnose
+from agent_debrief.pipeline.diagnosis.steps import is_plain_no
 from agent_debrief.pipeline.prices import names_region
 from agent_debrief.pipeline.readers.actions import Actions
 from agent_debrief.pipeline.readers.edits import Change
@@ -170,7 +170,7 @@ class Recorder:
             return
         self._record_run(call, run := run_of(command, output, exit_code))
         call.git_step = git_steps_of(command, output, exit_code, run)
-        self._record_cause(call, diagnosis.of_command(call, command, output, exit_code, self.actions.files))
+        self._record_cause(call, diagnose.of_command(call, command, output, exit_code, self.actions.files))
         if call.cause == "no_match" and call.status == "failed" and is_plain_no(command, output, exit_code):
             call.status = "ok"  # Some runtimes report it as an error, and others do not.
         call.target = call.target or vouching.program_of(command, output, exit_code)
@@ -190,7 +190,7 @@ class Recorder:
     def record_failure(self, call: Call, error: str, arguments: str) -> None:
         """Takes in the error of a failed call that ran no command, with the call's input as JSON or as a patch."""
         self.quote(call, output=error)
-        self._record_cause(call, diagnosis.of_tool(call, error, arguments))
+        self._record_cause(call, diagnose.of_tool(call, error, arguments))
 
     def record_changes(self, call: Call, changes: Iterable[Change]) -> None:
         kinds, call.lines_added, call.lines_removed, call.scratch_lines = set(), 0, 0, 0
@@ -247,7 +247,7 @@ class Recorder:
         if names or id(call) in self._failed_tests:
             self._failed_tests[id(call)] = names
 
-    def _record_cause(self, call: Call, found: diagnosis.Diagnosis | None) -> None:
+    def _record_cause(self, call: Call, found: diagnose.Diagnosis | None) -> None:
         call.cause, call.sign, subject, is_printed, others = found or _NO_CAUSE
         call.subject = None if is_printed else subject
         call.printed_subject = subject if is_printed and self.settings.keep_commands else None

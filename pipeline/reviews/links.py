@@ -14,11 +14,6 @@ from agent_debrief.pipeline.reviews.storage import transaction
 from agent_debrief.pipeline.store.layout import Store
 
 LIFETIME_SECONDS = 24 * 60 * 60
-# This table came after schema 1 and is made when first needed, so older releases still use the ledger.
-# The row of a skip names no review.
-_USED_LINKS = """CREATE TABLE IF NOT EXISTS used_links (
-    token_hash BLOB PRIMARY KEY, review_id TEXT REFERENCES reviews ON DELETE CASCADE, expires_at REAL NOT NULL
-)"""
 
 
 class DeadLinkError(DebriefError):
@@ -99,7 +94,6 @@ def behind(ledger: sqlite3.Connection, token: str) -> Pending:
 
 def use_up(ledger: sqlite3.Connection, review_id: str) -> None:
     """Ends the links to a card, and remembers for a day that they were used."""
-    ledger.execute(_USED_LINKS)
     ledger.execute("DELETE FROM used_links WHERE expires_at <= ?", [time()])
     ledger.execute(
         "INSERT INTO used_links SELECT token_hash, reviews.review_id, ?"
@@ -110,8 +104,6 @@ def use_up(ledger: sqlite3.Connection, review_id: str) -> None:
 
 
 def _why_dead(ledger: sqlite3.Connection, token: str) -> DeadLinkError:
-    if not ledger.execute("SELECT 1 FROM sqlite_master WHERE name = 'used_links'").fetchone():
-        return DeadLinkError()
     sql = "SELECT body FROM used_links LEFT JOIN reviews USING (review_id) WHERE token_hash = ? AND expires_at > ?"
     used = ledger.execute(sql, [_hashed(token), time()]).fetchone()
     return DeadLinkError(is_used=bool(used), review=used and used[0] and msgspec.json.decode(used[0], type=Review))

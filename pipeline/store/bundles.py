@@ -31,6 +31,7 @@ from agent_debrief.pipeline.store.packed_rows import GROUP_ROWS, PackedRows
 from agent_debrief.pipeline.store.parts import to_parquet
 from agent_debrief.pipeline.store.transaction import transaction
 from agent_debrief.pipeline.store.upsert import Upsert
+from agent_debrief.pipeline.upgrades.store import corrector
 
 MEGABYTES = 1024  # The most that a bundle may take once it is unpacked, unless the user allows more.
 
@@ -77,7 +78,7 @@ def write_bundle(
     draft = private_files.draft_of(folder)
     private_files.make_folder(draft)
     try:
-        hashes, correct = {}, command_rules.corrector(pieces["transcripts"])
+        hashes, correct = {}, corrector(pieces["transcripts"])
         for name in WORK_TABLES:
             shared = (
                 _for_sharing(name, correct(name, piece), label, anonymizer, with_commands) for piece in pieces[name]
@@ -185,7 +186,7 @@ def _refuse_larger(folder: Path, megabytes: int, size: int) -> None:
 def _packed(files: dict[str, bytes]) -> PackedRows:
     opened = {name: pq.ParquetFile(pa.BufferReader(content)) for name, content in files.items()}
     transcripts = opened["transcripts"].read(["transcript_id", "rules"])
-    ids, correct = transcripts["transcript_id"].to_pylist(), command_rules.corrector([transcripts])
+    ids, correct = transcripts["transcript_id"].to_pylist(), corrector([transcripts])
     rows = PackedRows(ids, sum(file.metadata.num_rows for file in opened.values()))
     for name, file in opened.items():
         for batch in file.iter_batches(GROUP_ROWS, use_threads=False):

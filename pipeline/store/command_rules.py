@@ -1,19 +1,20 @@
 """Holds what is stored to today's rules for names and to `keep_commands`, also where its transcript is gone."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from agent_debrief.core.versions import FIRST_VOUCHING_RULES, READER_RULES, STORE_FORMAT
+from agent_debrief.core.versions import READER_RULES, STORE_FORMAT
 from agent_debrief.pipeline.batches import without_text
 from agent_debrief.pipeline.schema import WORK_TABLES
 from agent_debrief.pipeline.sharing import Share
-from agent_debrief.pipeline.store import damaged_files, doubles
+from agent_debrief.pipeline.store import damaged_files
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.pipeline.store.transaction import Transaction
+from agent_debrief.pipeline.upgrades.store import upgrade
 
 
 class KeptNames(NamedTuple):
@@ -32,26 +33,14 @@ def without_commands(name: str, table: pa.Table) -> pa.Table:
     return without_text(name, table, Share.COMMAND, Share.PRINTED_NAME)
 
 
-def corrector(transcripts: Iterable[pa.Table]) -> Callable[[str, pa.Table], pa.Table]:
-    """Returns a function that puts right the rows, in any table, of those transcripts that older rules read."""
-    versions = (zip(each["transcript_id"].to_pylist(), each["rules"].to_pylist(), strict=True) for each in transcripts)
-    if not (old_ids := {each for piece in versions for each, rules in piece if rules < FIRST_VOUCHING_RULES}):
-        return lambda _name, table: table
-    from agent_debrief.pipeline.store.old_rows import corrected
-
-    return partial(corrected, old_ids=old_ids)
-
-
 @contextmanager
 def enforced(store: Store, change: Transaction, keep_commands: bool, on_stricter: OnStricterRules) -> Iterator[None]:
     """Rewrites the rows if they were kept under other rules. After the block, it then calls `on_stricter`."""
     manifest = change.manifest
     is_older, drops_commands = manifest.command_rules != READER_RULES, manifest.keeps_commands and not keep_commands
+    change.removes_names = bool(manifest.parts) and (is_older or drops_commands)
     if is_older:
-        correct = corrector(change.tables["transcripts"].in_pieces())
-        for name in ("transcripts", "calls"):
-            change.tables[name].rewrite(partial(correct, name))
-        doubles.merge(change)
+        upgrade(change)
     for name in WORK_TABLES if (is_older or drops_commands) and not keep_commands else ():
         change.tables[name].rewrite(partial(without_commands, name))
     yield

@@ -55,6 +55,7 @@ def repair(store: Store, aside: Path) -> Damage:
 
     manifest = _without(before, set(broken)) if before else Manifest(salt=copy.salt) if copy else Manifest()
     change = Transaction(store, manifest)
+    change.removes_names = True
     # A manifest that names a missing part may be an old one put back, and other parts the only copy.
     if not before or not all((store.parts_path / part.file).exists() for part in broken):
         files += [store.parts_path / name for name in salvage.adopt_all_parts(store, change)]

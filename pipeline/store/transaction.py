@@ -1,14 +1,14 @@
 """A change to the store. Nothing shows until the manifest is replaced, which is one atomic step."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 import msgspec
 
 from agent_debrief.core import private_files, versions
 from agent_debrief.core.errors import UnwritableError
 from agent_debrief.pipeline.schema import TABLES
-from agent_debrief.pipeline.store import checksums, recovery_copy
+from agent_debrief.pipeline.store import cache_folder, checksums, recovery_copy
 from agent_debrief.pipeline.store.layout import Manifest, Store
 from agent_debrief.pipeline.store.locking import write_lock
 from agent_debrief.pipeline.store.parts import stored_tables
@@ -18,6 +18,7 @@ class Transaction:
     def __init__(self, store: Store, manifest: Manifest) -> None:
         self.manifest = manifest
         self.tables = stored_tables(store, manifest, TABLES)
+        self.removes_names = False  # Whether something leaves the store that no cached table may keep.
         self._store, self._forgotten_before = store, manifest.tables.get("forgotten", [])
 
     def write_parts(self) -> None:
@@ -27,11 +28,13 @@ class Transaction:
     def commit(self) -> None:
         self.write_parts()
         store, manifest = self._store, self.manifest
-        if manifest.tables["forgotten"] != self._forgotten_before or not store.recovery_copy_path.exists():
+        forgets = manifest.tables["forgotten"] != self._forgotten_before
+        if forgets or not store.recovery_copy_path.exists():
             recovery_copy.write(
                 store, recovery_copy.RecoveryCopy(manifest.salt, self.tables["forgotten"].read()["digest"].to_pylist())
             )
-        write_manifest(store, manifest)
+        with cache_folder.emptied(store) if forgets or self.removes_names else nullcontext():
+            write_manifest(store, manifest)
         _clear_leftovers(store, manifest)
 
 

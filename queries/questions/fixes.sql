@@ -1,13 +1,17 @@
 -- Which friction or pattern recurs, and how much does it matter now? One row per group of three sessions or more, heaviest first.
--- Uses: steps.file_starts, steps.own_calls, steps.pattern_events, steps.recurrences, steps.scoped_transcripts
 WITH newest AS (
     -- One transcript from a wrong clock must not make all the others old.
-    SELECT max(ended_at) FILTER (ended_at <= now()) AS newest_at FROM steps.scoped_transcripts
+    SELECT max(ended_at) FILTER (ended_at <= now()) AS newest_at FROM questions.covered
+),
+
+recurrences AS MATERIALIZED (
+    SELECT * FROM questions.recurrences
 ),
 
 recurring AS (
-    SELECT row_number() OVER () AS number, * FROM steps.recurrences
-    WHERE sessions >= 3 AND (NOT is_pattern OR cost_usd >= 3 OR seconds >= 900 OR cause = 'instructions_cut')
+    SELECT row_number() OVER () AS number, * FROM recurrences
+    WHERE sessions >= 3
+        AND (NOT is_pattern OR cost_usd >= 3 OR seconds >= 900 OR list_contains(getvariable('unmeasured_patterns'), cause))
 ),
 
 hits AS (
@@ -24,15 +28,14 @@ weighed AS (
         ) AS weight,
         list(
             {
-                session_id: hits.session_id, path: coalesce(file_path, path),
-                line_number: place.line_number - coalesce(lines_before, 0), occurred_at: last_at, calls: calls
+                session_id: session_id, path: path, line_number: place.line_number - lines_before,
+                occurred_at: last_at, calls: calls
             }
             ORDER BY position
         )[:getvariable('most_examples')] AS examples
     FROM hits
     CROSS JOIN newest
-    JOIN steps.scoped_transcripts AS agent ON agent.transcript_id = place.transcript_id
-    ASOF LEFT JOIN steps.file_starts AS file ON file.transcript_id = place.transcript_id AND place.line_number > lines_before
+    ASOF JOIN questions.files ON files.transcript_id = place.transcript_id AND place.line_number > after_line
     GROUP BY number
 ),
 
@@ -41,7 +44,7 @@ elsewhere AS (
         number,
         list({repository: other.repository, sessions: other.sessions} ORDER BY other.sessions DESC, other.repository)[:5] AS also_in
     FROM recurring
-    JOIN steps.recurrences AS other
+    JOIN recurrences AS other
         ON other.cause = recurring.cause AND other.subject IS NOT DISTINCT FROM recurring.subject
         AND other.repository IS DISTINCT FROM recurring.repository
     WHERE other.trend <> 'gone' AND recurring.trend <> 'gone'
@@ -53,7 +56,7 @@ awaited AS (
     SELECT number, list(program ORDER BY seconds DESC, program)[:3] AS programs
     FROM (
         SELECT repository, cause, subject, program, round(sum(seconds), 3) AS seconds
-        FROM steps.pattern_events JOIN steps.scoped_transcripts USING (transcript_id)
+        FROM rules.patterns JOIN questions.covered USING (session_id)
         WHERE program IS NOT NULL
         GROUP BY ALL
     ) AS waits
@@ -63,10 +66,8 @@ awaited AS (
 ),
 
 instruction_edits AS (
-    SELECT repository, called_at
-    FROM steps.own_calls
-    JOIN steps.scoped_transcripts USING (transcript_id)
-    WHERE edits_instructions
+    SELECT repository, unnest(instruction_edits) AS called_at
+    FROM derived.working_sessions JOIN questions.covered USING (session_id)
 ),
 
 -- The first edit after it last happened, or else the last one before.

@@ -1,34 +1,24 @@
--- Where did the money and the time of a report's sessions go? One row. `session_rows` are as in report_totals.
--- Uses: nothing
-WITH parts AS (
-    SELECT session_id, lines_are_incomplete, unnest(parts, max_depth := 2) FROM session_rows
-),
-
-grouped AS (
-    SELECT grouping_name, key, count(DISTINCT session_id) AS sessions, round(sum(cost_usd), 9) AS cost_usd,
-        100 * round(sum(cost_usd) FILTER (lines_are_incomplete IS NOT TRUE), 9) / nullif(sum(costed_lines), 0) AS cost_per_100_lines,
-        count(DISTINCT session_id) FILTER (lines_are_incomplete) AS sessions_with_incomplete_lines,
-        coalesce(bool_or(is_lower_bound), false) AS cost_is_lower_bound
-    FROM (
-        SELECT * FROM parts UNPIVOT INCLUDE NULLS (key FOR grouping_name IN (repository, project, model))
-        UNION ALL BY NAME
-        SELECT 'kind' AS grouping_name, session_id, cost_is_lower_bound AS is_lower_bound, part.kind AS key, part.cost_usd
-        FROM (SELECT session_id, cost_is_lower_bound, unnest(kinds) AS part FROM session_rows)
-    )
-    GROUP BY grouping_name, key
+-- Where did the money and the time of a report's sessions go? One row, from the `session_rows` that it keeps.
+WITH pieces AS (
+    SELECT session_id, [grouping_name, name] AS key, cost_usd, costed_lines, lacks_lines, is_lower_bound AS cost_is_lower_bound
+    FROM (SELECT session_id, lines_are_incomplete AS lacks_lines, unnest(parts, max_depth := 2) FROM session_rows)
+    UNPIVOT INCLUDE NULLS (name FOR grouping_name IN (repository, project, model))
+    UNION ALL
+    SELECT session_id, ['kind', part.kind], part.cost_usd, NULL, NULL, cost_is_lower_bound
+    FROM (SELECT session_id, cost_is_lower_bound, unnest(kinds) AS part FROM session_rows)
 ),
 
 groupings AS (
-    SELECT grouping_name, list(struct_pack(*COLUMNS(* EXCLUDE (grouping_name))) ORDER BY cost_usd DESC NULLS LAST, key) AS rows
-    FROM grouped
+    SELECT key[1] AS grouping_name, list(struct_update(amount, key := key[2]) ORDER BY cost_usd DESC NULLS LAST, key) AS rows
+    FROM summed_spend('pieces') AS amount
+    WHERE NOT is_total
     GROUP BY grouping_name
 ),
 
 summaries AS (
     SELECT
         session_id, repository, make_timestamptz(started_us) AS started_at, cost_usd, cost_is_lower_bound, active_seconds,
-        list_sort(list_distinct(coalesce(problems, []))) AS problem_kinds,
-        list_sort(list_distinct(coalesce(warnings, []))) AS warning_kinds
+        distinct_names(problems) AS problem_kinds, distinct_names(warnings) AS warning_kinds
     FROM session_rows
 ),
 

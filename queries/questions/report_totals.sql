@@ -1,6 +1,4 @@
--- What do a report's sessions add up to? One row. `session_rows` are those of session_facts and session_shares, which
--- each report keeps, so that it can be counted again when some are forgotten.
--- Uses: nothing
+-- What do a report's sessions add up to? One row, from the `session_rows` that it keeps.
 WITH agents AS (
     SELECT unnest(agents, max_depth := 2) FROM session_rows
 ),
@@ -12,15 +10,10 @@ corpus AS (
     GROUP BY includes_subagents
 ),
 
-spend AS (
+spent AS (
     SELECT
-        NULL::VARCHAR AS key,
-        count(*) AS sessions,
-        coalesce(sum(COLUMNS('^((unpriced_)?requests|(input|output|cache_read|cache_write)_tokens|lines)$')), 0)::BIGINT,
-        round(sum(cost_usd), 9) AS cost_usd,
-        100 * round(sum(cost_usd) FILTER (lines_are_incomplete IS NOT TRUE), 9) / nullif(sum(costed_lines), 0) AS cost_per_100_lines,
-        count(DISTINCT session_id) FILTER (lines_are_incomplete) AS sessions_with_incomplete_lines,
-        coalesce(bool_or(cost_is_lower_bound OR unpriced_requests > 0), false) AS cost_is_lower_bound
+        * REPLACE (cost_is_lower_bound OR unpriced_requests > 0 AS cost_is_lower_bound),
+        NULL::VARCHAR AS key, lines_are_incomplete AS lacks_lines
     FROM session_rows
     WHERE requests > 0 OR lines > 0 OR cost_usd IS NOT NULL
 ),
@@ -59,7 +52,7 @@ SELECT
     coalesce((SELECT counts FROM tallies WHERE tally = 'warning'), MAP {}) AS warnings_by_kind,
     (SELECT corpus FROM corpus WHERE NOT includes_subagents) AS top_level,
     (SELECT corpus FROM corpus WHERE includes_subagents) AS with_subagents,
-    (SELECT spend FROM spend) AS spend,
+    (SELECT total FROM summed_spend('spent') AS total WHERE is_total) AS spend,
     (SELECT coalesce(list(failing_tools ORDER BY failed_calls DESC, calls DESC, tool), [])[:5] FROM failing_tools)
         AS failing_tools
 FROM session_rows

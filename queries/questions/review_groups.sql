@@ -1,5 +1,4 @@
 -- How were jobs rated, and how did their sessions go? The first row is the total, then one for each job type.
--- Uses: reviews
 WITH chosen AS (
     SELECT
         *,
@@ -7,7 +6,7 @@ WITH chosen AS (
         is_measured AND row_number() OVER (
             PARTITION BY session_id, is_measured ORDER BY recorded_at DESC, review_id
         ) = 1 AS counts
-    FROM reviews
+    FROM main.reviews
     WHERE getvariable('job_type') IS NULL OR coalesce(job_type, 'unknown') = getvariable('job_type')
 )
 

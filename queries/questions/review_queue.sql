@@ -1,8 +1,7 @@
 -- Which sessions should be reviewed next? Up to 20 that are not `closed`: the newest flagged ones, and at least five
 -- others, since ratings of flagged sessions alone could never show what the findings miss.
--- Uses: steps.totals_with_findings
 WITH waiting AS (
-    SELECT * FROM steps.totals_with_findings
+    SELECT * FROM questions.judged
     WHERE is_session AND session_id NOT IN (SELECT unnest(getvariable('closed')::VARCHAR[]))
 ),
 

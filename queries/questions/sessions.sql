@@ -1,8 +1,11 @@
 -- The sessions, or with `include_subagents` the agents, that have `finding` if one is given; the first `most` by `sort`.
--- Uses: steps.totals_with_findings
-SELECT * FROM steps.totals_with_findings
+SELECT * FROM questions.judged
 WHERE is_session <> getvariable('include_subagents')
-    AND (getvariable('finding') IS NULL OR list_contains(problem_kinds || warning_kinds || note_kinds, getvariable('finding')))
+    AND CASE
+        WHEN getvariable('finding') IS NULL THEN true
+        WHEN getvariable('finding') = 'flagged' THEN problems + warnings > 0
+        ELSE list_contains(problem_kinds || warning_kinds || note_kinds, getvariable('finding'))
+    END
 ORDER BY
     if(getvariable('sort') = 'severity', (problems > 0, problems + warnings > 0), NULL) DESC,
     CASE getvariable('sort')

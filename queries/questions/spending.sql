@@ -1,10 +1,6 @@
--- Where did the money and the time of the sessions in `chosen` go? One row per session.
--- Uses: steps.cache_misses, steps.carried_results, steps.file_starts, steps.own_calls, steps.own_requests,
--- steps.scoped_transcripts, steps.spend, steps.spend_by_kind
-WITH agents AS (
-    SELECT session_id, transcript_id, path, parent_id IS NULL AS is_main
-    FROM steps.scoped_transcripts
-    WHERE session_id IN (SELECT unnest(getvariable('chosen')::VARCHAR[]))
+-- Where did each session's money and time go? One row per session.
+WITH main_agents AS (
+    SELECT transcript_id FROM base.transcripts WHERE parent_id IS NULL
 ),
 
 kinds AS (
@@ -13,7 +9,8 @@ kinds AS (
         SELECT
             session_id, kind, round(sum(cost_usd), 9) AS cost_usd,
             coalesce(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens), 0)::BIGINT AS tokens
-        FROM steps.spend_by_kind SEMI JOIN agents USING (session_id)
+        FROM questions.spend_by_kind
+        WHERE lines IS NULL
         GROUP BY ALL
     )
     GROUP BY session_id
@@ -21,16 +18,17 @@ kinds AS (
 
 delegated AS (
     SELECT session_id, round(sum(cost_usd), 9) AS subagents_usd
-    FROM steps.spend SEMI JOIN (SELECT * FROM agents WHERE NOT is_main) USING (transcript_id)
+    FROM derived.charges ANTI JOIN main_agents USING (transcript_id)
     GROUP BY session_id
 ),
 
 requests AS (
     SELECT
-        session_id, whole_input, is_long, list_price_usd, cache_read_tokens, cache_read_rate, line_number,
+        session_id, whole_input, list_price_usd, cache_read_tokens, cache_read_rate, line_number,
+        whole_input > getvariable('long_context').tokens AS is_long,
         ntile(20) OVER in_order AS part,
         first(whole_input) OVER in_order AS first_context
-    FROM steps.own_requests SEMI JOIN (SELECT * FROM agents WHERE is_main) USING (transcript_id)
+    FROM base.own_requests SEMI JOIN main_agents USING (transcript_id)
     WHERE has_context
     WINDOW in_order AS (PARTITION BY transcript_id ORDER BY line_number)
 ),
@@ -54,23 +52,22 @@ growth AS (
 ),
 
 items AS (
-    SELECT 'miss' AS list, transcript_id, line_number, tokens AS size, reason, tokens, cost_usd, pause_seconds
-    FROM steps.cache_misses
+    SELECT 'miss' AS list, session_id, transcript_id, line_number, tokens AS size, reason, tokens, cost_usd, pause_seconds
+    FROM derived.cache_misses
     UNION ALL BY NAME
-    SELECT 'result' AS list, * EXCLUDE (session_id, called_at), result_bytes AS size FROM steps.carried_results
+    SELECT 'result' AS list, * EXCLUDE (called_at), result_bytes AS size FROM derived.carried_results
     UNION ALL BY NAME
     SELECT
-        'command' AS list, transcript_id, line_number, waited_ms AS size, tool, target AS program, waited_ms / 1000 AS seconds
-    FROM steps.own_calls
+        'command' AS list, session_id, transcript_id, line_number, waited_ms AS size, tool, target AS program,
+        waited_ms / 1000 AS seconds
+    FROM base.own_calls
     WHERE category = 'shell' AND waited_ms >= 10000
 ),
 
 placed AS (
-    SELECT
-        session_id, items.* REPLACE (line_number - coalesce(lines_before, 0) AS line_number), coalesce(file_path, path) AS path
+    SELECT items.* REPLACE (line_number - lines_before AS line_number), path
     FROM items
-    JOIN agents USING (transcript_id)
-    ASOF LEFT JOIN steps.file_starts AS file ON file.transcript_id = items.transcript_id AND line_number > lines_before
+    ASOF JOIN questions.files ON files.transcript_id = items.transcript_id AND line_number > after_line
 ),
 
 lists AS (
@@ -87,7 +84,7 @@ lists AS (
 
 approvals AS (
     SELECT session_id, sum(approval_ms) / 1000 AS approval_seconds
-    FROM steps.own_calls SEMI JOIN (SELECT * FROM agents WHERE is_main) USING (transcript_id)
+    FROM base.own_calls SEMI JOIN main_agents USING (transcript_id)
     WHERE approval_ms > 0
     GROUP BY session_id
 )
@@ -98,7 +95,7 @@ SELECT
     long_requests_usd, coalesce(cache_misses, 0) AS cache_misses, cache_miss_usd,
     coalesce(largest_misses, []) AS largest_misses, coalesce(largest_results, []) AS largest_results,
     coalesce(slowest_commands, []) AS slowest_commands, approval_seconds
-FROM (SELECT DISTINCT session_id FROM agents)
+FROM questions.covered
 LEFT JOIN kinds USING (session_id)
 LEFT JOIN delegated USING (session_id)
 LEFT JOIN contexts USING (session_id)

@@ -1,6 +1,6 @@
 -- What keeps getting in the agents' way? One row per repository, cause and subject, the most widespread first.
 --   repository          as in `sessions`
---   cause               a [cause that is friction](fixes.md#causes), `refused` or `hook_failure`
+--   cause               a [cause that is friction](rules.md#causes), `refused` or `hook_failure`
 --   subject             the one name that it is about; null if there is none
 --   sessions            sessions that met it
 --   calls               how often they did
@@ -11,10 +11,9 @@
 --   trend               `new`, `ongoing` or `gone`
 --   sessions_meanwhile  sessions that could have met it, from the first time to the last
 --   later_sessions      such sessions that started after the last time
--- Uses: steps.recurrences
 SELECT
     repository, cause, subject, sessions, calls, first_at, last_at, cost_usd, seconds, trend, sessions_meanwhile,
     later_sessions
-FROM steps.recurrences
+FROM questions.recurrences
 WHERE NOT is_pattern
 ORDER BY sessions DESC, calls DESC, repository, cause, subject

@@ -3,9 +3,7 @@
 --   line_number  the line; null for a whole file
 --   reason       why; never the content
 --   is_unread    whether the file, or all the rest of it, could not be read, so that a gate cannot pass
--- Uses: stored.problems
 SELECT path, line_number, reason, coalesce(is_unread, false) AS is_unread
 FROM stored.problems
-WHERE len(getvariable('roots')) = 0
-    OR len(list_filter(getvariable('roots'), lambda root: starts_with(path || getvariable('separator'), root))) > 0
+WHERE is_under_roots([path])
 ORDER BY path, line_number, reason

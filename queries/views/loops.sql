@@ -13,12 +13,10 @@
 --   started_at     the time of the first attempt
 --   ended_at       the time of the last attempt
 --   stuck_call_id  the call that made it stuck
--- Uses: steps.file_starts, steps.repeats, steps.scoped_transcripts
 SELECT
-    repeats.session_id, repeats.transcript_id, tool, signature, count, failures, all_failed, kind,
-    coalesce(file_path, path) AS path, line_number - coalesce(lines_before, 0) AS line_number,
-    last_line - coalesce(lines_before, 0) AS last_line, repeats.started_at, repeats.ended_at, stuck_call_id
-FROM steps.repeats
-JOIN steps.scoped_transcripts USING (transcript_id)
-ASOF LEFT JOIN steps.file_starts AS file ON file.transcript_id = repeats.transcript_id AND line_number > lines_before
-ORDER BY repeats.started_at, repeats.transcript_id, line_number, signature
+    session_id, repeats.transcript_id, tool, signature, count, failures, all_failed, kind, path,
+    line_number - lines_before AS line_number, last_line - lines_before AS last_line, started_at, ended_at, stuck_call_id
+FROM derived.repeats
+SEMI JOIN questions.covered USING (session_id)
+ASOF JOIN questions.files ON files.transcript_id = repeats.transcript_id AND line_number > after_line
+ORDER BY started_at, repeats.transcript_id, line_number, signature

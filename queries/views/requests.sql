@@ -17,7 +17,6 @@
 --   cache_miss_usd         what those tokens cost above a cache read; part of the price, not an addition
 --   cache_miss_reason      `model_changed`, `expired` or `prefix_changed`; null without a miss
 --   is_total               whether the row holds a run's tokens that its file does not give request by request
--- Uses: steps.cache_misses, steps.own_requests, steps.scoped_transcripts
 SELECT
     request.session_id, transcript_id, request_id, request.requested_at, model, speed,
     input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cache_write_1h_tokens, list_price_usd,
@@ -25,6 +24,7 @@ SELECT
     coalesce(miss.tokens, if(is_detailed, 0, NULL)) AS cache_miss_tokens,
     if(cache_miss_tokens = 0, 0, round(miss.cost_usd, 12)) AS cache_miss_usd, miss.reason AS cache_miss_reason,
     coalesce(is_total, false) AS is_total
-FROM steps.own_requests AS request
-JOIN (SELECT transcript_id, is_detailed FROM steps.scoped_transcripts) USING (transcript_id)
-LEFT JOIN steps.cache_misses AS miss USING (transcript_id, request_id, origin)
+FROM base.own_requests AS request
+SEMI JOIN questions.covered USING (session_id)
+JOIN (SELECT transcript_id, is_detailed FROM base.transcripts) USING (transcript_id)
+LEFT JOIN derived.cache_misses AS miss USING (transcript_id, request_id, origin)

@@ -35,7 +35,6 @@
 --   cost_source          as in `sessions`
 --   warning_kinds        the kinds of its findings that are warnings
 --   cost_is_lower_bound  as in `sessions`
--- Uses: is_in_period, job_key, passes_filters, steps.agents, steps.scoped_transcripts, stored.reviews
 SELECT
     review_id, recorded_at,
     first(job_type) OVER (PARTITION BY job_key(job_type) ORDER BY job_type <> job_key(job_type), job_type) AS job_type,
@@ -47,10 +46,9 @@ SELECT
     coalesce(cost_is_lower_bound, nullif(cost_source = 'partial', false)) AS cost_is_lower_bound
 FROM stored.reviews
 -- A review is covered with its session. If the store lacks that session, the filters meet what the review itself holds.
-WHERE session_id IN (SELECT session_id FROM steps.scoped_transcripts) OR (
-    NOT coalesce(session_id IN (SELECT session_id FROM steps.agents), false)
+WHERE session_id IN (SELECT session_id FROM questions.covered) OR (
+    NOT coalesce(session_id IN (SELECT session_id FROM base.agents), false)
     AND len(getvariable('roots')) = 0
-    AND (getvariable('session_ids') IS NULL OR list_contains(getvariable('session_ids'), session_id))
     AND is_in_period(recorded_at)
     AND passes_filters({project: project, repository: project, runtime: coalesce(runtime, context['runtime'])})
 )

@@ -50,7 +50,6 @@
 --   unrecorded          which of `calls`, `input`, `lines`, `order`, `output` and `time` its file does not record in full
 --   active_seconds      the time of the model, the tools and the person together
 --   lines_are_incomplete  whether it changed lines that are not recorded, as with `sed -i` or a heredoc
--- Uses: steps.totals
 SELECT
     session_id, runtime, runtime_version, model, project, label, path, started_at, ended_at, human_turns, subagents,
     tool_calls, inherited_calls, finished_calls, failed_calls, refused_calls, unknown_calls, failure_rate, hook_blocks,
@@ -59,6 +58,6 @@ SELECT
     cost_usd, cost_source, runtime_usd, list_price_usd, cost_per_100_lines, cost_is_lower_bound, scratch_lines,
     repository, friction_calls, opening_tokens, peak_context_tokens, compactions, interruptions, commits, pull_requests,
     model_seconds, tool_seconds, person_seconds, reward, unrecorded, active_seconds, lines_are_incomplete
-FROM steps.totals
-WHERE transcript_id IS NULL
+FROM questions.totals
+WHERE is_session
 ORDER BY started_at, session_id

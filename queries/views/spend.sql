@@ -16,12 +16,11 @@
 --   cache_write_tokens   input written to the cache
 --   cost_usd             the runtime's own figure, or else the list price; null if there is neither
 --   cost_is_lower_bound  whether a price, a subagent's file or a final output count is missing
--- Uses: is_in_period, steps.spend_and_lines
 SELECT
     session_id, transcript_id, happened_at AS spent_at, repository, project, runtime, model, branch,
     coalesce(COLUMNS('^(requests|(input|output|cache_read|cache_write)_tokens)$'), 0)::BIGINT,
     round(cost_usd, 12) AS cost_usd,
     coalesce(is_lower_bound OR lacks_agent, false) AS cost_is_lower_bound
-FROM steps.spend_and_lines
+FROM questions.spend
 WHERE lines IS NULL AND is_in_period(happened_at)
 ORDER BY spent_at, transcript_id, model, branch

@@ -19,10 +19,10 @@
 --   seconds        from the call to its final result
 --   result_bytes   the size of the text that the model was given
 --   branch         the git branch that it was made on; null if none
--- Uses: steps.own_calls
 SELECT
     session_id, transcript_id, call_id, tool, category, target, status, refused_by, test_outcome,
     lines_added, lines_removed, model, called_at, line_number, cause, coalesce(subject, printed_subject) AS subject,
     scratch_lines, if(finished_at >= called_at, (epoch_ms(finished_at) - epoch_ms(called_at)) / 1000, NULL) AS seconds,
     result_bytes, branch
-FROM steps.own_calls
+FROM base.own_calls
+SEMI JOIN questions.covered USING (session_id)

@@ -5,7 +5,6 @@
 --   path                its file; null if it was imported
 --   file_exists         whether that file existed at the last ingest
 --   ...                 every other column of `sessions` except `subagents`, for this agent alone
--- Uses: steps.scoped_transcripts, steps.totals
 SELECT
     transcript_id, session_id, role, path, file_exists, runtime, runtime_version, project, label, model, started_at,
     ended_at, permission_mode, tool_calls, finished_calls, failed_calls, refused_calls, unknown_calls, hook_blocks,
@@ -14,6 +13,6 @@ SELECT
     cost_source, cost_per_100_lines, cost_is_lower_bound, scratch_lines, repository, friction_calls,
     opening_tokens, peak_context_tokens, compactions, interruptions, commits, pull_requests,
     model_seconds, tool_seconds, person_seconds, reward, unrecorded, active_seconds, lines_are_incomplete
-FROM steps.totals
-JOIN (SELECT transcript_id, file_exists FROM steps.scoped_transcripts) USING (transcript_id)
+FROM questions.totals
+WHERE NOT is_session
 ORDER BY started_at, transcript_id

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.sharing import Share
 from agent_debrief.queries.dimensions import DIMENSIONS, NO_MODEL
-from agent_debrief.reports.dated.dated_report import ReportWithRows, recounted
+from agent_debrief.reports.dated.counting import ReportWithRows, recounted
 
 # How each text in the session rows is shared, by the name of its column or field.
 _SHARES = {

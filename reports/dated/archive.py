@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from agent_debrief.core import private_files
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.versions import REPORT_FORMAT
-from agent_debrief.reports.data_formats import to_json
-from agent_debrief.reports.dated import movement, report_html, report_markdown, stored_reports
+from agent_debrief.reports.dated import document, movement, page, stored_reports
 from agent_debrief.reports.dated.contents import Coverage, IndexEntry, Movement, Report, ReportMetadata
-from agent_debrief.reports.dated.dated_report import ReportWithRows
+from agent_debrief.reports.dated.counting import ReportWithRows
 from agent_debrief.reports.dated.stored_reports import HTML, JSON, MARKDOWN, ROWS, UNREADABLE
+from agent_debrief.reports.render import markdown
+from agent_debrief.reports.render.data_formats import to_json
 
 DAY = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
 _INDEX = "index.html"
@@ -60,10 +61,10 @@ def write_day(day: Path, counted: ReportWithRows) -> Report:
     report = replace(counted.report, edition=edition, movement=_movement(day, counted))
     # The rows go last: while they are the old ones, a `forget` that was stopped still finds this day.
     contents = {
-        JSON: (document := to_json(report)),
-        MARKDOWN: report_markdown.render(report).encode(),
-        HTML: report_html.render(report).encode(),
-        ROWS: stored_reports.rows_file(counted.facts, counted.reviewed, document),
+        JSON: (data := to_json(report)),
+        MARKDOWN: markdown.render(document.in_full(report)),
+        HTML: page.render(report).encode(),
+        ROWS: stored_reports.rows_file(counted.facts, counted.reviewed, data),
     }
     private_files.make_folder(day)
     for name, content in contents.items():
@@ -81,12 +82,12 @@ def _entries(folder: Path) -> _Entries:
 
 def _write_index(folder: Path, entries: _Entries) -> None:
     listed = {day: entries[day] for day in sorted(entries, reverse=True) if (folder / day / HTML).exists()}
-    private_files.replace(folder / _INDEX, report_html.render_index(listed))
+    private_files.replace(folder / _INDEX, page.render_index(listed))
 
 
 def _refuse_replacing(day: Path, new: ReportMetadata, entries: _Entries) -> None:
     index = day.parent / _INDEX
-    if index.exists() and report_html.GENERATOR.encode() not in index.read_bytes():
+    if index.exists() and page.GENERATOR.encode() not in index.read_bytes():
         raise DebriefError(f"Will not replace {index}, which Debrief did not write: give --out a folder of its own.")
     stored_reports.refuse_newer(day)
     for name, entry in entries.items():

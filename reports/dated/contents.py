@@ -7,11 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from agent_debrief.pipeline.sharing import Id, Private, Project, Public, Repository, RuntimeName, Share
-from agent_debrief.queries.report_rows import SpendBreakdown
-from agent_debrief.queries.results import Analysis, Totals
+from agent_debrief.queries.dimensions import FILTERS
+from agent_debrief.queries.questions.analysis import Analysis
+from agent_debrief.queries.questions.report import SpendBreakdown, Totals
+from agent_debrief.queries.questions.reviews import ReviewSummary
 from agent_debrief.queries.scope import Scope
-from agent_debrief.reports.fixes import Fixes
-from agent_debrief.reports.review_summary import ReviewSummary
+from agent_debrief.reports.fixes.listing import Fixes
+from agent_debrief.reports.sessions.timeline import Segment
 from agent_debrief.reports.stats.metrics import Comparison, Group, Rate
 
 CAUSES = ("added", "grew", "removed", "rejudged")
@@ -35,6 +37,11 @@ class Coverage(Struct, frozen=True):
     @property
     def is_narrowed(self) -> bool:
         return self != Coverage(anonymized=self.anonymized)
+
+    def __str__(self) -> str:
+        filters = {name: getattr(self, name) for name in (*FILTERS, "since", "until")}
+        parts = [f"under {root}" for root in self.roots] + [f"{name} {text}" for name, text in filters.items() if text]
+        return (", ".join(parts) or "the whole store") + (", anonymized" if self.anonymized else "")
 
 
 class Rules(Struct, frozen=True):
@@ -94,14 +101,6 @@ class Rates(Struct, frozen=True):
     @property
     def latest(self) -> Group:
         return self.recent.groups[1]
-
-
-class Segment(Struct, frozen=True):
-    """Consecutive calls that a timeline draws alike."""
-
-    mark: Public
-    in_loop: bool
-    calls: int
 
 
 class ReportMetadata(Struct, frozen=True):

@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.ids import plain_hash
 from agent_debrief.pipeline.sharing import Share
-from agent_debrief.reports import fixes
 from agent_debrief.reports.dated import archive, stored_reports
 from agent_debrief.reports.dated.contents import Report
-from agent_debrief.reports.dated.dated_report import ReportWithRows, recounted
+from agent_debrief.reports.dated.counting import ReportWithRows, recounted
 from agent_debrief.reports.dated.stored_reports import HTML, JSON, MARKDOWN, ROWS, UNREADABLE
+from agent_debrief.reports.fixes import listing
 
 
 class Forgotten:
@@ -109,7 +109,7 @@ def _without(counted: ReportWithRows, forgotten: Forgotten) -> ReportWithRows:
     gone = counted.facts.join(rows, on="session_id", how="anti")
     report = replace(
         report,
-        fixes=report.fixes and fixes.without(report.fixes, set(gone["repository"]), len(gone)),
+        fixes=report.fixes and listing.without(report.fixes, set(gone["repository"]), len(gone)),
         worst_sessions=[each for each in report.worst_sessions if each.session_id in kept],
         edition=replace(edition, scope=replace(edition.scope, roots=roots)),
         timelines={key: timeline for key, timeline in report.timelines.items() if key in kept},

@@ -6,7 +6,6 @@ from datetime import timedelta, tzinfo
 import polars as pl
 
 from agent_debrief.queries.dimensions import DIMENSIONS
-from agent_debrief.reports import rate_words
 from agent_debrief.reports.dated.contents import Lead
 from agent_debrief.reports.stats import comparison
 from agent_debrief.reports.stats.metrics import BASELINE_DAYS, RECENT_DAYS, Comparison
@@ -23,7 +22,7 @@ def widened(rows: pl.DataFrame, recent: Period, zone: str) -> tuple[Comparison |
     for days in _WIDER_DAYS if recent.end else ():
         period = recent._replace(start=recent.end and recent.end - timedelta(days=days))
         result = comparison.by_period(rows, period, period.baseline(days * BASELINE_DAYS // RECENT_DAYS), zone)
-        if rate_words.has_verdict(result):
+        if result.has_verdict:
             return result, period
     return None, recent
 
@@ -34,7 +33,7 @@ def leads(rows: pl.DataFrame, breakdowns: Iterable[Comparison], period: Period, 
     started, (start, end) = pl.col("started_us"), period.bounds_us
     seen = set()  # A repository that is one project would otherwise be named twice.
     for each in sorted(breakdowns, key=lambda each: DIMENSIONS[each.by].order != "version"):
-        worse = (group.name for group in rate_words.newest_groups(each) if group.judged("worse"))
+        worse = (group.name for group in each.newest_groups if group.judged("worse"))
         for name in () if DIMENSIONS[each.by].order == "time" else worse:
             own = rows.filter(pl.col(each.by) == name, started.is_between(0, end, closed="left"))
             first, last, _ = span = own.select(started.min().alias("first"), started.max(), pl.len()).row(0)

@@ -15,9 +15,9 @@ from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.sharing import Share
 from agent_debrief.reports.dated import archive, stored_reports
 from agent_debrief.reports.dated.contents import Report
-from agent_debrief.reports.dated.dated_report import ReportWithRows
+from agent_debrief.reports.dated.counting import ReportWithRows
 from agent_debrief.reports.dated.stored_reports import HTML, MARKDOWN, UNREADABLE
-from agent_debrief.reports.fixes import Fix, Fixes
+from agent_debrief.reports.fixes.listing import Fix, Fixes
 
 _NAMES_RUNTIMES = re.compile(r"In [\d,]+ of [\d,]+( (?!sessions ).+? )sessions ")
 

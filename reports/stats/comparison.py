@@ -11,11 +11,9 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from agent_debrief.core.errors import DebriefError
-from agent_debrief.queries import catalog
-from agent_debrief.queries.database import Database
+from agent_debrief.core.intervals import Sums
 from agent_debrief.queries.dimensions import DIMENSIONS
 from agent_debrief.reports.stats import estimates
-from agent_debrief.reports.stats.intervals import Sums
 from agent_debrief.reports.stats.metrics import COMPARED_METRICS, METRICS, Comparison, Group, Metric
 from agent_debrief.reports.stats.periods import Period, from_us, to_us
 
@@ -34,10 +32,6 @@ class _Pair(NamedTuple):
 
 _Metrics = dict[str, Metric]
 _Strata = dict[str | None, _Sample]  # One group's sessions, by repository.
-
-
-def session_facts(database: Database) -> pl.DataFrame:
-    return database.frame(catalog.question("session_facts"))
 
 
 def overall(facts: pl.DataFrame) -> Group:

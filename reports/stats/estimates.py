@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from agent_debrief.reports.stats import intervals
-from agent_debrief.reports.stats.intervals import Interval, Sums
+from agent_debrief.core import intervals
+from agent_debrief.core.intervals import Interval, Sums
 from agent_debrief.reports.stats.metrics import Difference, Metric, Rate, Verdict
 
 NO_SESSIONS = Sums(0, 0, 0, 0, 0, 0, 0, 0, 0)

@@ -14,7 +14,7 @@ CAVEAT = "These are observations, not causes: the tasks, people and projects dif
 class Metric(NamedTuple):
     key: str
     name: str
-    numerator: str  # Columns of session_facts.sql, as `estimates.column` gives them.
+    numerator: str  # Columns of session_rows.sql, as `estimates.column` gives them.
     denominator: str
     unit: Literal["sessions", "calls", "turns", "lines", "dollars", "openings"]  # What the denominator counts.
     meaning: str
@@ -119,6 +119,12 @@ class Group(Struct, frozen=True):
     def stands_out(self) -> bool:
         return bool(self.judged("worse") or self.judged("better"))
 
+    @property
+    def verdict(self) -> Verdict:
+        """The one that matters most, among those of its rates."""
+        order: tuple[Verdict, ...] = ("worse", "better", "no clear change")
+        return next((each for each in order if self.judged(each)), "too little data")
+
 
 class Comparison(Struct, frozen=True):
     by: str
@@ -126,3 +132,14 @@ class Comparison(Struct, frozen=True):
     differences_judged: int
     groups: list[Group]
     caveat: str = CAVEAT
+
+    @property
+    def has_verdict(self) -> bool:
+        """Whether any rate of the second of two periods could be judged."""
+        return self.groups[1].verdict != "too little data"
+
+    @property
+    def newest_groups(self) -> list[Group]:
+        """The known groups, without versions that a later one has followed."""
+        superseded = {group.against for group in self.groups}
+        return [group for group in self.groups if group.name and group.name not in superseded]

@@ -4,10 +4,10 @@ from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import NamedTuple, Self
 
+from agent_debrief.core import words
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import parse_duration
 from agent_debrief.queries.scope import parse_moment
-from agent_debrief.reports import words
 from agent_debrief.reports.stats.metrics import BASELINE_DAYS, RECENT_DAYS
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

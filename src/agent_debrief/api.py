@@ -11,10 +11,13 @@ from agent_debrief.core.errors import DebriefError
 from agent_debrief.pipeline.ingest.incremental import IngestResult
 from agent_debrief.queries import catalog
 from agent_debrief.queries.dimensions import DIMENSIONS
-from agent_debrief.queries.results import Analysis, CostReport, Finding, Loop, Session, ToolUse
-from agent_debrief.reports.fixes import Fix, Fixes
+from agent_debrief.queries.questions.analysis import Analysis, Finding, Loop, ToolUse
+from agent_debrief.queries.questions.cost import CostReport, spend_by
+from agent_debrief.queries.questions.fixes import recurrences
+from agent_debrief.queries.questions.sessions import Session
+from agent_debrief.reports.fixes.listing import Fix, Fixes, listed
 from agent_debrief.reports.stats.metrics import Comparison, Difference, Group, Rate
-from agent_debrief.workspace import Place, Workspace, analysis, comparing, fixing, listings, query_process
+from agent_debrief.workspace import Place, Workspace, comparing, query_process, sessions
 
 __all__ = [
     "Analysis",
@@ -78,19 +81,19 @@ def analyze(
     """
     target = path_or_id if isinstance(path_or_id, str) else os.path.abspath(os.path.expanduser(path_or_id))
     workspace = _without_ingest(store, {"loop_threshold": loop_threshold, "loop_window": loop_window, "tz": tz})
-    return analysis.analyze_one(workspace, target, or_else="ingest it and use `view`").sessions[0]
+    return sessions.analyze_one(workspace, target, or_else="ingest it and use `view`").sessions[0]
 
 
 def fixes(*, store: Place | None = None, **filters: Unpack[Filters]) -> Fixes:
     """Returns what to change, the most worthwhile first, and what was resolved."""
-    return fixing.fixes_in(_as_stored(store, filters))
+    return listed(_as_stored(store, filters).ask(recurrences))
 
 
 def cost(by: str = "day", *, store: Place | None = None, **filters: Unpack[Filters]) -> CostReport:
     """Returns the spend of the period by a dimension, such as "month", "branch" or "kind"."""
     if by not in DIMENSIONS:
         raise DebriefError(f"Spend cannot be grouped by {by!r}; it can by {', '.join(DIMENSIONS)}.")
-    return listings.cost(_as_stored(store, filters), by)
+    return _as_stored(store, filters).ask(spend_by, by)
 
 
 def view(name: str, *, store: Place | None = None, **filters: Unpack[Filters]) -> pl.DataFrame:
@@ -98,7 +101,7 @@ def view(name: str, *, store: Place | None = None, **filters: Unpack[Filters]) -
     if name not in catalog.view_names():
         raise DebriefError(f"There is no view {name!r}; the views are {', '.join(catalog.view_names())}.")
     with _as_stored(store, filters).open() as database:
-        return database.frame(f"FROM {name}")
+        return database.frame(f"FROM main.{name}")
 
 
 def sql(query: str, *, store: Place | None = None, **filters: Unpack[Filters]) -> pl.DataFrame:

@@ -170,7 +170,7 @@ def test_sql_formats(cli, three):
 
 def test_a_bug_is_not_a_traceback(cli, monkeypatch):
     monkeypatch.delenv("DEBRIEF_TRACEBACK")
-    monkeypatch.setattr("agent_debrief.queries.answers.sessions", None)
+    monkeypatch.setattr("agent_debrief.cli.listings.listed", None)
     assert cli("sessions", code=2).stderr.startswith("Error: Debrief has a bug (TypeError)")
 
 

@@ -17,7 +17,7 @@ def test_compare_prints_the_largest_of_many_groups_and_gives_all_as_json(root, c
         builder = ClaudeCodeBuilder(root, str(number), cwd=f"/work/{project}")
         builder.shell("make")
         builder.save()
-    monkeypatch.setattr("agent_debrief.reports.terminal.comparison_text._LARGEST", 1)
+    monkeypatch.setattr("agent_debrief.reports.stats.document._LARGEST", 1)
     shown = cli("compare", "--by", "project").stdout
     assert ("shop" in shown, "blog" in shown, "Shown are 1 of 3 groups" in shown) == (True, False, True)
     assert len(cli.json("compare", "--by", "project")["groups"]) == 3

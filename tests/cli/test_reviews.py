@@ -11,9 +11,9 @@ from agent_debrief.core.settings import Settings
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.queries.database import Database
-from agent_debrief.reports.review_summary import summarize
-from agent_debrief.reports.terminal.layout import Terminal
-from agent_debrief.reports.terminal.review_text import show_review_summary
+from agent_debrief.queries.questions.reviews import summarize
+from agent_debrief.reports.render import terminal
+from agent_debrief.reports.reviews.document import SummaryText
 from tests.support import ANSWER, CARD, MEASURED, end_daemon, fetch, get_stuck, review, submit
 
 FOREIGN = {**CARD, **ANSWER, "recorded_at": "2026-10-15T08:30:00.250000+00:00", "scope": "local"}
@@ -65,7 +65,7 @@ def test_the_summary_fits_80_columns(ledger, monkeypatch, capsys):
     with Database.of_store(Store(), Settings()) as database, monkeypatch.context() as patch:
         patch.setattr(sys.stdout, "isatty", lambda: True)
         patch.setenv("TTY_COMPATIBLE", "0")
-        show_review_summary(Terminal(), summarize(database))
+        terminal.show(SummaryText(summarize(database)).document())
     text = capsys.readouterr().out
     assert max(map(len, text.splitlines())) <= 80
     assert "120 of 121 (99.2%)" in text

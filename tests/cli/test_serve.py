@@ -16,7 +16,7 @@ def test_serve_shows_its_sessions_and_serves_pending_links(cli, transcript, stor
         assert transcript.session_id in fetch(home).text
         links = Links(Store(store))
         port = ports.choose(links)
-        link = ports.form_url(port, links.issue(Pending(Card.of_session(transcript.session_id), None), port))
+        link = ports.url(port, f"/review/{links.issue(Pending(Card.of_session(transcript.session_id), None), port)}/")
         eventually(lambda: answers(link))
     assert not answers(home)
 

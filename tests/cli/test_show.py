@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import agent_debrief
-from agent_debrief.reports.excerpts import one_line
+from agent_debrief.reports.sessions.excerpts import one_line
 from tests.formats import FORMATS, told_in
 from tests.support import Tools, everything_in, fetch, serving, submit
 

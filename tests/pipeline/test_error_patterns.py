@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from agent_debrief.pipeline.causes import diagnosis, matching
-from agent_debrief.pipeline.causes.advice import advice_for
-from agent_debrief.pipeline.causes.table import ERROR_PATTERNS
+from agent_debrief.pipeline.diagnosis import matching
+from agent_debrief.pipeline.diagnosis.diagnose import of_command
+from agent_debrief.pipeline.diagnosis.table import ERROR_PATTERNS, advice_for
 from agent_debrief.pipeline.schema import Call
 from agent_debrief.pipeline.shell.classify import classify
 
@@ -21,12 +21,12 @@ SAMPLES = [
 @pytest.fixture
 def all_vouched(monkeypatch):
     """The samples are about finding a name. Whether it may be stored is tested in test_privacy.py."""
-    monkeypatch.setattr("agent_debrief.pipeline.causes.subjects._is_vouched", lambda *_: True)
+    monkeypatch.setattr("agent_debrief.pipeline.diagnosis.subjects._is_vouched", lambda *_: True)
 
 
 def diagnose(command, output, exit_code):
     call = Call("id", 0, "Shell", "shell", 1, None, 1, None, status="failed" if exit_code else "ok")
-    return diagnosis.of_command(call, classify(command, ()), output, exit_code)
+    return of_command(call, classify(command, ()), output, exit_code)
 
 
 @pytest.mark.usefixtures("all_vouched")
@@ -43,7 +43,8 @@ def test_a_sample_gives_its_error_unless_it_is_only_shown(error, pattern, sample
         assert diagnose("tac old.log | nl", output, 0) is None
 
 
-def test_rows_have_distinct_names():
+def test_patterns_have_distinct_names_and_priorities():
+    assert len({error.priority for error in ERROR_PATTERNS}) == len(ERROR_PATTERNS)
     assert len({error.name for error in ERROR_PATTERNS}) == len(ERROR_PATTERNS)
 
 

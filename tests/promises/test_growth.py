@@ -1,4 +1,4 @@
-"""Debrief can gain a field, a dimension, a column or a table without losing or leaking anything.
+"""Debrief can gain a field, a dimension, a column, a table or a rule without losing or leaking anything.
 
 Each test edits a copy of the package, as a contributor would, and runs that on what a release stored.
 """
@@ -8,12 +8,14 @@ import os
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 
 import agent_debrief
+from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 
 DATA = Path(__file__).parent.parent / "data"
 SCHEMA, RECORDER = "pipeline/schema.py", "pipeline/readers/recorder.py"
@@ -29,6 +31,9 @@ class Fork:
         head, found, tail = path.read_text(encoding="utf-8").partition(before)
         assert found
         path.write_text(head + text + found + tail, encoding="utf-8")
+
+    def add(self, file, text):
+        (self.folder / "agent_debrief" / file).write_text(textwrap.dedent(text), encoding="utf-8")
 
     def run(self, *arguments):
         command = [sys.executable, "-m", "agent_debrief", *map(str, arguments)]
@@ -46,9 +51,10 @@ def fork(tmp_path):
 
 
 def test_forget_keeps_earlier_reports_after_a_new_field_and_a_new_dimension(fork, store):
-    fork.insert("queries/results.py", "    is_from_runtime: bool | None\n", before="    human_turns: int\n")
+    fork.insert("queries/questions/sessions.py", "    is_from_runtime: bool | None\n", before="    human_turns: int\n")
     row = '        Dimension("mode", "r.permission_mode", Share.PUBLIC),\n'
     fork.insert("queries/dimensions.py", row, before='        Dimension("label"')
+    fork.insert("queries/derived/spend.sql", "permission_mode, ", before="runtime, runtime_version")
     shutil.copytree(DATA / "reports-1", store)
     fork.json("forget", "--project", "billing", "--no-ingest", "--delete-reviews", "--yes")
 
@@ -101,3 +107,49 @@ def test_new_text_in_a_report_is_not_shared_by_omission(fork, transcript, tmp_pa
     transcript.save()
     assert "Report.team is text" in fork.run("report", "--anonymize", "--out", tmp_path / "out").stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_new_cause_pattern_or_finding_needs_only_its_own_files(fork, root):
+    fork.add(
+        "pipeline/causes/disk_full.py",
+        """
+        from agent_debrief.pipeline.causes import Advice, Cause, ErrorPattern
+
+        FULL = ErrorPattern("no_space", 5, {"No space left": "No space left on device"}, subject="disk")
+        CAUSE = Cause((FULL,), Advice("The {} is full", "Free some space."))
+        """,
+    )
+    fork.add(
+        "queries/rules/patterns/chatty.py",
+        """
+        from agent_debrief.queries.rules import PatternRule, Wording
+
+        RULE = PatternRule(lambda **_: Wording("Many prompts", "", "Say less."), None, {"line": 0}, has_cost=False)
+        """,
+    )
+    fork.add(
+        "queries/rules/patterns/chatty.sql",
+        """
+        SELECT session_id, transcript_id, line_number, ordered_at AS happened_at FROM base.own_prompts
+        WHERE line_number > getvariable('chatty').line
+        """,
+    )
+    fork.add(
+        "queries/rules/findings/built.py",
+        """
+        from agent_debrief.queries.rules import FindingRule
+
+        RULE = FindingRule(10, "note", lambda subject: f"It ran {subject}", None)
+        """,
+    )
+    fork.add(
+        "queries/rules/findings/built.sql",
+        "SELECT session_id, [place] AS places, target AS subject FROM base.own_calls",
+    )
+    for name in "abc":
+        builder = ClaudeCodeBuilder(root, name)
+        builder.prompt()
+        builder.shell("make", "No space left on device", 1)
+        builder.save()
+    assert {fix["title"] for fix in fork.json("fixes")["fixes"]} == {"The disk is full", "Many prompts"}
+    assert fork.json("analyze", builder.session_id)["sessions"][0]["findings"][0]["message"] == "It ran make"

@@ -12,8 +12,8 @@ from agent_debrief.pipeline.batches import to_batch, to_readings, to_table
 from agent_debrief.pipeline.schema import WORK_TABLES, Call
 from agent_debrief.pipeline.store.bundles import _read_bundle
 from agent_debrief.pipeline.store.layout import Store
-from agent_debrief.pipeline.store.old_rows import corrected
 from agent_debrief.pipeline.store.transaction import transaction
+from agent_debrief.pipeline.upgrades.old_rows import corrected
 from tests.promises import stories_2
 
 DATA = Path(__file__).parent.parent / "data"

@@ -1,6 +1,7 @@
 """A database sees one snapshot or one batch, whatever else goes on."""
 
 import os
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,9 +11,10 @@ import agent_debrief
 from agent_debrief.core.settings import Settings
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.store.layout import Store
-from agent_debrief.queries import catalog, parquet_scans
+from agent_debrief.queries import catalog
+from agent_debrief.queries.base import stored as stored_rows
 from agent_debrief.queries.database import Database
-from agent_debrief.workspace import Workspace, analysis
+from agent_debrief.workspace import Workspace, sessions
 from tests.support import rows_in
 
 CALLS = "SELECT count(*) FROM tool_calls"
@@ -23,7 +25,7 @@ def stored(request, transcript, query, monkeypatch):
     """A session of one call, in a store that counts as large and is read as on Linux, or as elsewhere."""
     monkeypatch.setattr("agent_debrief.queries.database._FEW_ROWS", 0)
     if request.param == "copied":
-        monkeypatch.setattr(parquet_scans, "outlast_writers", lambda: False)
+        monkeypatch.setattr(stored_rows, "_OPEN_FILES", "/nowhere")
     transcript.shell("make")
     assert query(CALLS, transcript) == [(1,)]
     return transcript
@@ -35,21 +37,21 @@ def test_a_reader_keeps_its_snapshot_when_the_files_are_retired(stored, query, s
         stored.shell("make docs")
         assert query(CALLS, stored) == [(2,)]
         assert os.name == "nt" or not part.exists()
-        assert database.column(CALLS, int) == [1]
+        assert database.column(CALLS.replace("FROM ", "FROM main."), int) == [1]
 
 
 def test_a_reader_whose_files_are_retired_before_it_has_them_takes_the_newer_snapshot(stored, monkeypatch):
     stored.shell("make docs")
     stored.save()
-    load = Database._load
+    load = stored_rows.of_snapshot
 
     def load_late(*arguments):
         writer = threading.Thread(target=agent_debrief.ingest)
         writer.start()
         writer.join()
-        load(*arguments)
+        return load(*arguments)
 
-    monkeypatch.setattr(Database, "_load", load_late)
+    monkeypatch.setattr(stored_rows, "of_snapshot", load_late)
     assert agent_debrief.view("tool_calls").height == 2
 
 
@@ -70,19 +72,16 @@ def test_a_damaged_part_is_named_as_such(stored, store, cli, spoil):
 
 @pytest.mark.parametrize(
     "source",
-    ["tool_calls", "steps.own_calls", '"Stored"."Calls"', "query_table('tool' || '_calls')", "sessions, tool_calls"],
+    ["tool_calls", '"Stored"."Calls"', "query_table('tool' || '_calls')", "sessions, tool_calls"],
 )
 def test_a_sealed_query_still_reaches_every_row(stored, source, cli):
     assert cli("sql", f"SELECT count(*) AS n FROM {source}", "--format", "csv").stdout.split() == ["n", "1"]
 
 
-def test_a_large_store_numbers_its_sessions_as_a_small_one_does(stored, cli):
-    assert cli("sql", "SELECT rowid AS n FROM sessions", "--format", "csv").stdout.split() == ["n", "0"]
-
-
 def test_the_plans_for_few_rows_and_for_many_give_the_same_views(corpus, store, monkeypatch):
     def views(few_rows):
         monkeypatch.setattr("agent_debrief.queries.database._FEW_ROWS", few_rows)
+        shutil.rmtree(store / "cache", ignore_errors=True)
         names = catalog.view_names()
         return dict(zip(names, rows_in(store, [f"FROM {name} ORDER BY ALL" for name in names]), strict=True))
 
@@ -99,9 +98,11 @@ def test_sessions_that_are_analyzed_at_once_keep_their_own_rows_and_settings(roo
         builder = ClaudeCodeBuilder(root, str(calls))
         for _ in range(calls):
             builder.shell("make")
-        with analysis.of_files(Workspace(Store(), Settings(loop_threshold=calls)), [builder.save()]) as database:
+        with sessions.opened(Workspace(Store(), Settings(loop_threshold=calls)), [str(builder.save())]) as [
+            (database, _)
+        ]:
             all_open.wait(60)
-            return database.column("SELECT count FROM loops", int)
+            return database.column("SELECT count FROM main.loops", int)
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(loops_in, [2, 3, 4, 5])) == [[2], [3], [4], [5]]

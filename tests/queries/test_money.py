@@ -9,8 +9,8 @@ import agent_debrief
 from agent_debrief.demo.builder import START
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.codex import CodexBuilder
-from agent_debrief.queries import answers
 from agent_debrief.queries.dimensions import DIMENSIONS
+from agent_debrief.queries.questions.cost import spend_by
 from agent_debrief.workspace import Workspace
 
 MISSES = """
@@ -163,8 +163,8 @@ def test_every_grouping_has_one_sum(root, store, seed):
     agent_debrief.ingest()
     period = {"since": "2026-03-30", "until": "2026-04-27"} if seed == 0 else {}
     with Workspace.of(store, **period).open() as database:
-        reports = [answers.cost(database, by) for by in DIMENSIONS]
-        spend = database.frame("FROM spend")
+        reports = [spend_by(database, by) for by in DIMENSIONS]
+        spend = database.frame("FROM main.spend")
     assert agent_debrief.cost(by=reports[-1].by, **period) == reports[-1]
     assert spend["cost_usd"].sum() == pytest.approx(reports[0].total.cost_usd)
     for figure in ("cost_usd", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "lines"):

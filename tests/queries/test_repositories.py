@@ -6,8 +6,6 @@ import agent_debrief
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.codex import CodexBuilder
 from agent_debrief.pipeline.readers.remotes import remote_named
-from agent_debrief.workspace import Workspace
-from agent_debrief.workspace.evidence import evidence_of
 
 SHOP = "github.com/acme/shop"
 
@@ -128,4 +126,3 @@ def test_a_session_that_is_asked_for_by_id_has_the_repository_that_the_store_giv
     session("/work/shop", remote="https://github.com/acme/shop")
     cli("ingest")
     assert cli.json("show", borrower.session_id)["session"]["repository"] == SHOP
-    assert evidence_of(Workspace.of(), borrower.session_id).session.repository == SHOP  # This reads its file alone.

@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from agent_debrief.reports import analysis_formats, markdown
+from agent_debrief.reports.render import markdown
+from agent_debrief.reports.render.document import Paragraph, Table
+from agent_debrief.reports.sessions import analysis
 
 FILE = "<b>]]>&\x1b\ufffe|*x*"
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -53,7 +55,7 @@ def test_an_unknown_ending_is_skipped_not_passed(cli, transcript):
 
 
 def test_markdown_puts_the_worst_first_and_stays_small(cli, troubled, root, monkeypatch):
-    monkeypatch.setattr(analysis_formats, "_SESSIONS_DETAILED", 1)
+    monkeypatch.setattr(analysis, "_SESSIONS_SUMMED_UP", 1)
     later = ClaudeCodeBuilder(root, "later")
     later.wait(days=1)
     later.prompt()
@@ -86,13 +88,13 @@ def test_analyze_loads_neither_polars_nor_jinja(troubled):
 
 @given(st.text("a1 _*`[]()<>&#!|~\\-+=.:/$", min_size=1).map(str.strip).filter(bool))
 def test_any_text_is_rendered_as_itself(text):
-    assert unescape(PARSER.render(markdown.text(text))) == f"<p>{text}</p>\n"
-    assert f">{text}</td>\n</tr>" in unescape(PARSER.render(markdown.table(["name"], [[text]])))
+    assert unescape(PARSER.render(markdown.render([Paragraph(text)]).decode())) == f"<p>{text}</p>\n"
+    assert f">{text}</td>\n</tr>" in unescape(PARSER.render(markdown.render([Table(["name"], [[text]])]).decode()))
 
 
 def test_github_makes_no_link_mention_or_emoji_of_it():
-    escaped = markdown.text("https://a.example www.a.example @dana :tada: #1")
-    assert escaped == r"https\://a.example www\.a.example @&#8288;dana \:tada: \#1"
+    escaped = markdown.render([Paragraph("https://a.example www.a.example @dana :tada: #1")]).decode()
+    assert escaped.strip() == r"https\://a.example www\.a.example @&#8288;dana \:tada: \#1"
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,12 @@ import pytest
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from agent_debrief.reports import rate_words
+from agent_debrief.reports.render import terminal
 from agent_debrief.reports.stats import comparison
+from agent_debrief.reports.stats import text as rate_text
+from agent_debrief.reports.stats.document import document
 from agent_debrief.reports.stats.metrics import COMPARED_METRICS, METRICS, Difference, Group, Rate
 from agent_debrief.reports.stats.periods import Period, to_us
-from agent_debrief.reports.terminal.comparison_text import show_comparison
-from agent_debrief.reports.terminal.layout import Terminal
 
 NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
 PLAIN = {
@@ -35,7 +35,7 @@ def compare(by, *groups):
 
 
 def verdicts(result, key):
-    return {group.name: rate_words.verdict(group.rates[key]) for group in result.groups}
+    return {group.name: getattr(group.rates[key].difference, "verdict", "") for group in result.groups}
 
 
 def test_each_verdict():
@@ -91,7 +91,7 @@ def test_a_version_follows_the_one_before_it_of_its_own_runtime():
 
 def test_projects_with_one_name_are_told_apart():
     result = compare("project", *((name, 1, {}) for name in ["/a/api", "/b/api", "/b/shop", "/"]))
-    assert set(rate_words.names(result).values()) == {"a/api", "b/api", "shop", "/", "unknown"}
+    assert set(rate_text.names(result).values()) == {"a/api", "b/api", "shop", "/", "unknown"}
 
 
 def test_a_wrong_clock_does_not_move_the_recent_period():
@@ -188,7 +188,7 @@ def test_the_table_fits_eighty_columns(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("TERM", "dumb")
     groups = [("claude-code 2.1.358", 1200, {"cost_usd": 9.0, "has_loop": 1}), ("[red]\x1b" + "x" * 90, 5, {})]
-    show_comparison(Terminal(), compare("model", *groups))
+    terminal.show(document(compare("model", *groups)))
     text = capsys.readouterr().out
     assert max(map(len, text.splitlines())) <= 80
     assert "too little data" in text
@@ -198,7 +198,7 @@ def test_the_table_fits_eighty_columns(capsys, monkeypatch):
 
 def test_of_many_groups_those_too_small_to_judge_are_left_to_the_json(capsys):
     large, small = ([(f"{size}-{number}", size, {}) for number in range(12)] for size in (30, 2))
-    show_comparison(Terminal(), compare("project", *large, *small))
+    terminal.show(document(compare("project", *large, *small)))
     text = capsys.readouterr().out
     assert ("30-11" in text, "30-9" in text, "\n2-" in text, "Shown are 12 of 24" in text) == (True, True, False, True)
 
@@ -216,8 +216,8 @@ def test_four_of_eight_rates_are_not_called_all_four():
         rates = {key: Rate(1, 1, 1, 1, 1, 1, False, Difference(0, 1, 1, 1, each)) for key, each in verdicts.items()}
         return Group("now", 1, "before", rates)
 
-    assert rate_words.headline(group(METRICS)) == "All four rates got worse"
-    assert rate_words.headline(group(COMPARED_METRICS)).startswith("Loop rate, red-ending rate, failure rate and")
+    assert rate_text.headline(group(METRICS)) == "All four rates got worse"
+    assert rate_text.headline(group(COMPARED_METRICS)).startswith("Loop rate, red-ending rate, failure rate and")
 
 
 def test_no_interval_lets_a_cost_fall_below_zero():

@@ -15,8 +15,9 @@ from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.reviews.cards import RatedCard, Ratings, Review
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.store.layout import Store
-from agent_debrief.reports.dated import dated_report, forgetting
-from agent_debrief.workspace import Workspace
+from agent_debrief.queries.questions.report import session_rows
+from agent_debrief.reports.dated import forgetting
+from agent_debrief.workspace import Workspace, reporting
 
 FILES = ["report.html", "report.json", "report.md", "sessions.parquet"]
 
@@ -52,7 +53,7 @@ def backdate(folder, day="2026-04-01"):
 def forget(folder, session_ids, projects):
     """Returns how many reports changed."""
     with Workspace.of().open() as database:
-        like = dated_report.session_rows(database)
+        like = session_rows(database)
     steps = []
     forgetting.forget_sessions(
         folder, forgetting.Forgotten(session_ids, projects, Anonymizer("salt")), like, steps.append
@@ -423,20 +424,20 @@ def test_a_damaged_report_goes_if_it_holds_a_forgotten_session(cli, session, rep
 
 
 def test_a_report_does_not_bring_back_what_was_just_forgotten(cli, session, reports, monkeypatch):
-    gone, build = session("gone"), dated_report.build
+    gone, build = session("gone"), reporting.build
 
     def build_and_be_overtaken(*arguments, **options):
         counted = build(*arguments, **options)
         assert cli.start("forget", gone.session_id, "--yes").wait() == 0
         return counted
 
-    monkeypatch.setattr(dated_report, "build", build_and_be_overtaken)
+    monkeypatch.setattr(reporting, "build", build_and_be_overtaken)
     assert "run it again" in cli("report", code=2).stderr
     assert not reports.exists()
 
 
 def test_the_demo_finds_its_regression_in_eighty_columns_and_leaves_the_store_alone(cli, store, monkeypatch):
-    monkeypatch.setattr("agent_debrief.reports.terminal.layout._PIPE_WIDTH", 80)
+    monkeypatch.setattr("agent_debrief.reports.render.terminal._PIPE_WIDTH", 80)
     result = cli("report", "--demo", "--fail-on-regression", code=1)
     assert "claude-code 2.1.358 is worse than claude-code 2.1.300: loop rate" in result.stdout
     assert len(result.stdout.splitlines()) < 65

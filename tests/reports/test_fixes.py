@@ -64,7 +64,10 @@ def test_a_fix_has_its_evidence_its_cost_a_change_and_sessions_to_open(days, cli
     newest = fix["examples"][0]
     with open(newest["path"]) as file:
         assert "pnpm build" in file.readlines()[newest["line_number"] - 1]
-    assert all(part in cli("fixes").stdout for part in (fix["evidence"], fix["change"], newest["path"]))
+    assert all(
+        part in cli("fixes").stdout
+        for part in (fix["evidence"], fix["change"], f"debrief show {newest['session_id']} --at")
+    )
 
 
 def test_ordinary_work_and_one_off_mistakes_are_no_fixes(days, cli):

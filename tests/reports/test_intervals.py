@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_debrief.reports.stats import intervals
+from agent_debrief.core import intervals
 
 calibration = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "calibration.py"))
 

@@ -8,7 +8,7 @@ import agent_debrief
 from agent_debrief.demo.builder import START
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.codex import CodexBuilder
-from agent_debrief.reports.patterns import PATTERNS
+from agent_debrief.queries.rules import pattern_rules
 
 
 @pytest.fixture
@@ -93,9 +93,9 @@ def test_each_pattern_is_a_fix_with_its_cost(sessions):
     for number, (cause, sign) in enumerate(STORIES):
         fix = found[f"/work/{number}"]
         assert (fix.cause, fix.sessions) == (cause, 3)
-        assert fix.change == PATTERNS[cause, sign].change.format(
-            subject=fix.subject, which="The most time went to `git`."
-        )
+        values = dict.fromkeys(["tokens", "usd", "time"], "")
+        wording = pattern_rules()[cause].wording(subject=fix.subject, variant=sign, programs=["git"], **values)
+        assert fix.change == wording.change
         assert fix.cost.startswith(("Measured", "Estimated"))
     assert found["/work/0"].cost_usd == pytest.approx(6 * 190_000 * (3.75 - 0.3) / 1e6, rel=0.001)
     assert found["/work/8"].seconds == 12 * 101

@@ -5,7 +5,8 @@ import pytest
 
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.reports.dated import charts
-from agent_debrief.reports.dated.contents import Segment
+from agent_debrief.reports.sessions import timeline
+from agent_debrief.reports.sessions.timeline import Segment
 from agent_debrief.reports.stats.metrics import METRICS, Group, Rate
 from tests import support
 
@@ -114,5 +115,5 @@ def test_a_bar_that_leaves_the_scale_is_marked_and_an_unknown_one_fills_it():
 
 
 def test_a_long_timeline_draws_segments_with_the_rare_marks_on_top():
-    blocks = charts.timeline([Segment("other", False, 500), Segment("red", True, 4), Segment("edit", False, 496)])
+    blocks = timeline.blocks([Segment("other", False, 500), Segment("red", True, 4), Segment("edit", False, 496)])
     assert blocks == [("loop", 50, 0.4), ("other", 0, 50), ("edit", 50.4, 49.6), ("red", 50, 0.4)]

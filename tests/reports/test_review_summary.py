@@ -7,10 +7,9 @@ from agent_debrief.core.settings import Settings
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.store.layout import Store
-from agent_debrief.queries import review_lists
 from agent_debrief.queries.database import Database
+from agent_debrief.queries.questions.reviews import MeanRatings, Measured, covered_ids, queue, summarize
 from agent_debrief.queries.scope import Scope
-from agent_debrief.reports.review_summary import MeanRatings, Measured, summarize
 from tests.support import MEASURED, NOON, RATINGS, get_stuck, review
 
 
@@ -83,7 +82,7 @@ def test_filters_cover_a_review_with_its_session_or_else_by_itself(transcript, r
         with Database.of_store(
             Store(), Settings(), Scope.parse(roots, Settings(timezone="UTC"), **filters)
         ) as database:
-            return {each.review_id for each in review_lists.covered(database, Ledger(Store()))}
+            return covered_ids(database)
 
     assert covered() == {"stored", "gone", "loose"}
     assert covered(roots=(root,)) == covered(project="shop") == {"stored"}
@@ -102,6 +101,6 @@ def test_the_queue_has_flagged_sessions_first_and_then_others(root):
     agent_debrief.ingest()
     Ledger(Store()).save(review(session_id=builders[-1].session_id))
     with Database.of_store(Store(), Settings()) as database:
-        shown, waiting, _ = review_lists.queue(database, Ledger(Store()))
+        shown, waiting, _ = queue(database, Ledger(Store()).closed_sessions(), set())
     assert [each.session_id for each in shown[:15]] == [each.session_id for each in builders[28:13:-1]]
     assert (len(shown), waiting) == (20, 29)

@@ -1,10 +1,12 @@
+from unittest.mock import patch
+
 import pytest
 
 from agent_debrief.pipeline.reviews.cards import Card, parse
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.reviews.links import Links, Pending
 from agent_debrief.pipeline.store.layout import Store
-from agent_debrief.review_server import ports
+from agent_debrief.review_server import daemon, ports
 from agent_debrief.review_server.app import create_app
 from agent_debrief.review_server.hosting import Host
 from agent_debrief.review_server.pages import Pages
@@ -18,11 +20,12 @@ class Site(Host):
     def __init__(self, folder, **filters):
         store = Store(folder)
         sessions = Workspace.of(folder, **filters)
-        self.pages, self.ledger = Pages(sessions), Ledger(store)
+        self.pages, self.ledger, self.store = Pages(sessions), Ledger(store), store
         super().__init__(create_app(sessions, self.pages.routes()), Links(store))
 
     def link(self, **fields):
-        return self.link_to(Pending(parse(CARD | fields, Card), None))
+        with patch.object(daemon, "_ensure_running"):  # A test starts the daemon itself, if it needs one.
+            return daemon.new_link(self.store, Pending(parse(CARD | fields, Card), None), self.serve_on)[0]
 
     def home(self):
         return ports.url(self.serve_on(0), self.pages.home)

@@ -94,6 +94,6 @@ def test_a_server_that_cannot_start_gives_no_link(store, settings_file):
     settings_file("not toml")
     try:
         with pytest.raises(DebriefError, match="did not start"):
-            daemon.lasting_link(Store(store), Pending(Card.of_session("s"), None))
+            daemon.new_link(Store(store), Pending(Card.of_session("s"), None))
     finally:
         end_daemon(store)

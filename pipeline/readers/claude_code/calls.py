@@ -4,7 +4,7 @@ import re
 
 from msgspec import Raw, Struct
 
-from agent_debrief.pipeline.causes.diagnosis import shows_known_failure
+from agent_debrief.pipeline.diagnosis.diagnose import shows_known_failure
 from agent_debrief.pipeline.readers.claude_code.statuses import (
     BY_HOOK,
     OK,

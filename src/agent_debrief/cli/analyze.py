@@ -12,11 +12,12 @@ from msgspec.structs import replace
 
 from agent_debrief.cli import options
 from agent_debrief.cli.output import end_with_gate, print_json, tell
-from agent_debrief.queries.results import FINDING_KINDS
-from agent_debrief.reports import analysis_formats, spending_words, words
-from agent_debrief.reports.terminal.analysis_text import show_analysis
-from agent_debrief.reports.terminal.layout import Terminal
-from agent_debrief.workspace import Workspace, analysis
+from agent_debrief.core import words
+from agent_debrief.queries.rules import finding_rules
+from agent_debrief.reports.render import markdown, terminal
+from agent_debrief.reports.sessions import analysis
+from agent_debrief.reports.sessions.junit import to_junit
+from agent_debrief.workspace import Workspace, sessions
 from agent_debrief.workspace.gates import FindingGate, judge_budget
 
 _PROBLEMS_SHOWN = 10
@@ -24,8 +25,8 @@ _PROBLEMS_SHOWN = 10
 
 def _kinds(_context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]) -> frozenset[str]:
     kinds = frozenset(re.sub(r"[ -]+", "_", kind.strip()) for value in values for kind in value.split(","))
-    if unknown := kinds.difference(FINDING_KINDS):
-        raise click.BadParameter(f"{min(unknown)!r} is not one of {', '.join(FINDING_KINDS)}.")
+    if unknown := kinds.difference(finding_rules()):
+        raise click.BadParameter(f"{min(unknown)!r} is not one of {', '.join(finding_rules())}.")
     return kinds
 
 
@@ -54,7 +55,11 @@ def _read_pipes(targets: tuple[str, ...]) -> dict[str, bytes]:
 @click.argument("targets", nargs=-1, required=True, metavar="PATH_OR_ID...", type=click.Path(readable=False))
 @click.option("--strict", is_flag=True, help="Exit 1 if there is a problem.")
 @click.option(
-    "--fail-on", multiple=True, callback=_kinds, metavar="KINDS", help=f"Exit 1 on any of: {', '.join(FINDING_KINDS)}."
+    "--fail-on",
+    multiple=True,
+    callback=_kinds,
+    metavar="KINDS",
+    help=f"Exit 1 on any of: {', '.join(finding_rules())}.",
 )
 @click.option(
     "--max-cost",
@@ -96,22 +101,19 @@ def analyze(
       codex exec --json "Fix the tests" | debrief analyze - --strict
     """
     form = options.chosen_format(form, as_json)
-    result = analysis.analyze(workspace, targets, _read_pipes(targets))
+    result = sessions.analyze(workspace, targets, _read_pipes(targets))
     gate, budget = FindingGate(strict, fail_on), None if max_cost is None else judge_budget(result, max_cost)
     result, zone = replace(result, gate=gate.judge(result, budget)), workspace.settings.zone.key
     if form == "json":
         print_json(result)
     elif form == "markdown":
-        click.echo(analysis_formats.to_markdown(result, zone).encode(), nl=False)
+        click.echo(markdown.render(analysis.job_summary(result, zone)), nl=False)
     elif form == "junit":
         # A case fails on what trips the gate; without a gate, on what would trip --strict.
         fails = FindingGate(strict or not fail_on, fail_on).is_tripped_by
-        click.echo(analysis_formats.to_junit(result, fails, budget), nl=False)
+        click.echo(to_junit(result, fails, budget), nl=False)
     else:
-        terminal = Terminal()
-        for each in result.sessions:
-            show_analysis(terminal, each, zone)
-        terminal.note(f"{words.COST_CAVEAT} {spending_words.OVERLAP}")
+        terminal.show(analysis.in_full(result, zone))
     for problem in result.unread_first[:_PROBLEMS_SHOWN]:
         tell(f"Skipped {words.place(problem.path, problem.line_number)}: {problem.reason}.")
     if len(result.ingest_problems) > _PROBLEMS_SHOWN:

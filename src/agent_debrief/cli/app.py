@@ -51,7 +51,7 @@ class _Commands(click.Group):
             if os.environ.get("DEBRIEF_TRACEBACK"):
                 raise
             message = f"Debrief has a bug ({type(error).__name__}); DEBRIEF_TRACEBACK=1 shows where."
-        from agent_debrief.reports.words import plain
+        from agent_debrief.core.words import plain
 
         click.echo(f"Error: {plain(message)}", err=True)
         raise click.exceptions.Exit(EXIT_ERROR)

@@ -6,7 +6,7 @@ import click
 
 from agent_debrief.cli import options
 from agent_debrief.cli.output import print_json
-from agent_debrief.reports.words import counted, plain
+from agent_debrief.core.words import counted, plain
 from agent_debrief.workspace import Workspace
 from agent_debrief.workspace.backups import back_up
 

@@ -6,8 +6,8 @@ import click
 
 from agent_debrief.cli import options
 from agent_debrief.cli.output import print_json, tell
+from agent_debrief.core.words import counted, plain
 from agent_debrief.pipeline.store.bundles import MEGABYTES
-from agent_debrief.reports.words import counted, plain
 from agent_debrief.workspace import Workspace, exchange
 
 

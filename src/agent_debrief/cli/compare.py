@@ -5,9 +5,9 @@ import click
 from agent_debrief.cli import demo, options
 from agent_debrief.cli.output import explain_emptiness, print_json
 from agent_debrief.queries.dimensions import COMPARED
+from agent_debrief.reports.render import terminal
+from agent_debrief.reports.stats.document import document
 from agent_debrief.reports.stats.metrics import BASELINE_DAYS, RECENT_DAYS
-from agent_debrief.reports.terminal.comparison_text import show_comparison
-from agent_debrief.reports.terminal.layout import Terminal
 from agent_debrief.workspace import Workspace
 
 
@@ -51,4 +51,4 @@ def compare(
     if as_json:
         print_json(result)
     elif sessions:
-        show_comparison(Terminal(), result)
+        terminal.show(document(result))

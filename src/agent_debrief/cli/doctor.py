@@ -7,8 +7,8 @@ from agent_debrief.cli import options
 from agent_debrief.cli.app import EXIT_GATE
 from agent_debrief.cli.output import print_json
 from agent_debrief.mcp_tools.client_checks import examine_clients
-from agent_debrief.reports.terminal.doctor_text import show_diagnosis, show_repair
-from agent_debrief.reports.terminal.layout import Terminal
+from agent_debrief.reports.doctor.document import document
+from agent_debrief.reports.render import terminal
 from agent_debrief.workspace import Workspace, repairing
 from agent_debrief.workspace.doctor import examine
 
@@ -33,8 +33,6 @@ def doctor(workspace: Workspace, repair: bool, as_json: bool) -> None:
     if as_json:
         print_json({**asdict(diagnosis), "repair": repaired})
     else:
-        show_diagnosis(terminal := Terminal(), diagnosis)
-        if repaired:
-            show_repair(terminal, repaired)
+        terminal.show(document(diagnosis, repaired))
     if diagnosis.store.faults:
         raise click.exceptions.Exit(EXIT_GATE)

@@ -4,11 +4,11 @@ import click
 
 from agent_debrief.cli import demo, options
 from agent_debrief.cli.output import explain_emptiness, print_json
-from agent_debrief.reports import fixes_markdown
-from agent_debrief.reports.terminal.fixes_text import show_fixes
-from agent_debrief.reports.terminal.layout import Terminal
+from agent_debrief.queries.questions.fixes import recurrences
+from agent_debrief.reports.fixes.document import document
+from agent_debrief.reports.fixes.listing import listed
+from agent_debrief.reports.render import markdown, terminal
 from agent_debrief.workspace import Workspace
-from agent_debrief.workspace.fixing import fixes_in
 
 _ROWS = 10
 
@@ -38,12 +38,12 @@ def fixes(workspace: Workspace, limit: int | None, form: str | None, as_json: bo
     """
     form = options.chosen_format(form, as_json)
     workspace = demo.demo_workspace(workspace) if is_demo else workspace
-    found = fixes_in(workspace, options.most_rows(limit, _ROWS, form == "json"))
+    found = listed(workspace.ask(recurrences), options.most_rows(limit, _ROWS, form == "json"))
     if is_empty := not found.sessions and not found.sessions_without_causes:
         explain_emptiness(workspace)
     if form == "json":
         print_json(found)
     elif form == "markdown":
-        click.echo(fixes_markdown.render(found).encode(), nl=False)
+        click.echo(markdown.render(document(found)), nl=False)
     elif not is_empty:
-        show_fixes(Terminal(), found)
+        terminal.show(document(found))

@@ -4,10 +4,10 @@ import click
 
 from agent_debrief.cli import options
 from agent_debrief.cli.output import print_json, tell
+from agent_debrief.core import words
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.pipeline.reviews.ledger import Ledger
-from agent_debrief.queries.results import Session
-from agent_debrief.reports import words
+from agent_debrief.queries.questions.sessions import Session
 from agent_debrief.workspace import Workspace, forgetting
 
 _SHOWN = 10

@@ -3,13 +3,13 @@
 import click
 
 from agent_debrief.cli.output import tell
+from agent_debrief.core.words import plain
 from agent_debrief.mcp_tools.client_checks import doubled_hooks
 from agent_debrief.mcp_tools.clients import CLIENTS, SCOPES
 from agent_debrief.mcp_tools.hook import installation
 from agent_debrief.mcp_tools.hook.command_lines import hook_words
 from agent_debrief.pipeline.store.layout import Store
-from agent_debrief.reports.client_setup import HOOK_PARTS, Part
-from agent_debrief.reports.words import plain
+from agent_debrief.reports.doctor.diagnosis import HOOK_PARTS, Part
 
 _runtime = click.option(
     "--runtime", type=click.Choice(list(CLIENTS)), default="claude-code", show_default=True, help="Whose settings."

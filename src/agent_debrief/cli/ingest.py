@@ -4,7 +4,7 @@ import click
 
 from agent_debrief.cli import options
 from agent_debrief.cli.output import explain_emptiness, print_json
-from agent_debrief.reports.words import counted, plain
+from agent_debrief.core.words import counted, plain
 from agent_debrief.workspace import Workspace
 
 

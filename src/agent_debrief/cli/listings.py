@@ -7,11 +7,14 @@ import click
 from agent_debrief.cli import options
 from agent_debrief.cli.output import explain_emptiness, print_json, tell
 from agent_debrief.queries.dimensions import DIMENSIONS
-from agent_debrief.queries.results import COST_SORTS, FINDING_KINDS, LOOP_KINDS, SESSION_SORTS
-from agent_debrief.reports.session_words import grouping_note
-from agent_debrief.reports.terminal.layout import Terminal
-from agent_debrief.reports.terminal.listings import show_cost, show_loops, show_sessions
-from agent_debrief.workspace import Workspace, listings
+from agent_debrief.queries.questions import analysis
+from agent_debrief.queries.questions.analysis import LOOP_KINDS
+from agent_debrief.queries.questions.cost import COST_SORTS, spend_by
+from agent_debrief.queries.questions.sessions import SESSION_SORTS, listed
+from agent_debrief.queries.rules import finding_rules
+from agent_debrief.reports.render import terminal
+from agent_debrief.reports.sessions import listings
+from agent_debrief.workspace import Workspace
 
 _ROWS = 30
 
@@ -19,7 +22,10 @@ _ROWS = 30
 @click.command()
 @click.option("--include-subagents", is_flag=True, help="One row for each agent's own work, instead of each session.")
 @click.option(
-    "--finding", type=click.Choice(FINDING_KINDS), metavar="KIND", help=f"Only those with: {', '.join(FINDING_KINDS)}."
+    "--finding",
+    type=click.Choice(finding_rules()),
+    metavar="KIND",
+    help=f"Only those with: {', '.join(finding_rules())}.",
 )
 @click.option(
     "--sort",
@@ -43,13 +49,13 @@ def sessions(
       debrief sessions --sort cost --limit 10
     """
     most = options.most_rows(limit, _ROWS, as_json)
-    found = listings.sessions(
-        workspace, include_subagents=include_subagents, finding=finding, sort=sort, limit=most and most + 1
+    found = workspace.ask(
+        listed, include_subagents=include_subagents, finding=finding, sort=sort, limit=most and most + 1
     )
     if as_json:
         print_json(found[:most])
     elif found:
-        show_sessions(Terminal(), found[:most], workspace.settings.zone.key)
+        terminal.show(listings.of_sessions(found[:most], workspace.settings.zone.key))
     if not found:
         if finding:
             tell(f"No session has the finding {finding}.")
@@ -75,7 +81,7 @@ def loops(workspace: Workspace, kinds: tuple[str, ...], limit: int | None, as_js
     """
     most = options.most_rows(limit, _ROWS, as_json)
     kinds = kinds or tuple(kind for kind in LOOP_KINDS if kind != "iterating")
-    found = listings.loops(workspace, kinds, most and most + 1)
+    found = workspace.ask(analysis.loops, kinds, most and most + 1)
     if not found:
         if found is None:
             explain_emptiness(workspace)
@@ -85,9 +91,7 @@ def loops(workspace: Workspace, kinds: tuple[str, ...], limit: int | None, as_js
     if as_json:
         print_json(found[:most])
     elif found:
-        terminal = Terminal()
-        show_loops(terminal, found[:most])
-        terminal.note(f"Times are in {workspace.settings.zone.key}.")
+        terminal.show(listings.of_loops(found[:most], workspace.settings.zone.key))
     _mention_more(found, most)
 
 
@@ -109,13 +113,13 @@ def cost(workspace: Workspace, by: str, sort: str | None, limit: int | None, as_
       debrief cost --by kind --since 30d
       debrief cost --by branch --repository . --limit 10
     """
-    report = listings.cost(workspace, by, sort, limit or None)
+    report = workspace.ask(spend_by, by, sort, limit or None)
     if not report.rows:
         explain_emptiness(workspace)
     if as_json:
         print_json(report)
     elif report.rows:
-        show_cost(Terminal(), report, grouping_note(by, workspace.scope))
+        terminal.show(listings.of_cost(report, workspace.scope, is_shortened=not terminal.is_piped()))
 
 
 def _mention_more(found: Sequence[object], most: int | None) -> None:

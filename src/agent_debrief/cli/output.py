@@ -9,12 +9,12 @@ import click
 
 from agent_debrief.cli.app import EXIT_GATE
 from agent_debrief.core.errors import DebriefError
-from agent_debrief.reports.data_formats import to_json
-from agent_debrief.reports.words import counted, day, plain
-from agent_debrief.workspace import Workspace
+from agent_debrief.core.words import counted, day, plain
+from agent_debrief.reports.render.data_formats import to_json
+from agent_debrief.workspace import Listener, Workspace
 
 if TYPE_CHECKING:
-    from agent_debrief.queries.results import Gate
+    from agent_debrief.queries.questions.analysis import Gate
 
 _WORTH_A_BAR_BYTES = 2**24
 
@@ -39,9 +39,10 @@ def end_with_gate(gate: "Gate") -> None:
 
 def explain_emptiness(workspace: Workspace) -> None:
     """Says why there may be no session to show."""
-    from agent_debrief.workspace import listings
+    from agent_debrief.queries.questions.sessions import extent
 
-    if workspace.scope.has_filters and (held := listings.extent(workspace)).sessions:
+    unfiltered = workspace.under(workspace.scope.roots)._replace(ingests=False, listener=Listener())
+    if workspace.scope.has_filters and (held := unfiltered.ask(extent)).sessions:
         days = f", from {day(held.first_at)} to {day(held.last_at)}" if held.first_at and held.last_at else ""
         tell(f"No session matches these filters. Without them: {counted(held.sessions, 'session')}{days}.")
     elif not workspace.ingests:

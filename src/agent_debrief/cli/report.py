@@ -4,9 +4,9 @@ import click
 
 from agent_debrief.cli import demo, options
 from agent_debrief.cli.output import end_with_gate, explain_emptiness, print_json, tell
+from agent_debrief.reports.dated.document import in_brief
+from agent_debrief.reports.render import terminal
 from agent_debrief.reports.stats.metrics import BASELINE_DAYS, RECENT_DAYS
-from agent_debrief.reports.terminal.layout import Terminal
-from agent_debrief.reports.terminal.summary_text import show_report
 from agent_debrief.workspace import Workspace, gates, reporting
 
 
@@ -45,7 +45,7 @@ def report(workspace: Workspace, out: str | None, anonymize: bool, gated: bool, 
     if as_json:
         print_json(result)
     elif result.sessions:
-        show_report(Terminal(), result)
+        terminal.show(in_brief(result))
     if not result.sessions:
         explain_emptiness(workspace)
     elif folder:

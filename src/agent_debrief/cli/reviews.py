@@ -10,15 +10,15 @@ from agent_debrief.cli import demo, options
 from agent_debrief.cli.output import print_json, tell
 from agent_debrief.core import private_files
 from agent_debrief.core.errors import DebriefError
+from agent_debrief.core.words import counted
 from agent_debrief.pipeline.reviews import exchange
 from agent_debrief.pipeline.reviews.cards import Card, Review
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.reviews.links import LIFETIME_SECONDS, Pending
 from agent_debrief.queries.scope import parse_moment
-from agent_debrief.reports.terminal import review_text
-from agent_debrief.reports.terminal.layout import Terminal
-from agent_debrief.reports.words import counted
-from agent_debrief.workspace import Workspace, analysis
+from agent_debrief.reports.render import terminal
+from agent_debrief.reports.reviews.document import SummaryText, listing
+from agent_debrief.workspace import Workspace, sessions
 from agent_debrief.workspace.reviews import covered, named, summary_of
 
 _ROWS = 20
@@ -60,7 +60,7 @@ def list_(workspace: Workspace, job_type: str | None, limit: int | None, as_json
     if as_json:
         print_json(shown)
     elif shown:
-        review_text.show_reviews(Terminal(), shown, workspace.settings.zone)
+        terminal.show(listing(shown, workspace.settings.zone))
     if not found:
         _explain_emptiness(workspace, job_type)
     elif len(shown) < len(found):
@@ -83,7 +83,7 @@ def summary(workspace: Workspace, job_type: str | None, as_json: bool, is_demo: 
     if as_json:
         print_json(result)
     elif result.count or result.trials:
-        review_text.show_review_summary(Terminal(), result)
+        terminal.show(SummaryText(result).document())
     if not (result.count or result.trials):
         _explain_emptiness(workspace, job_type)
 
@@ -103,11 +103,11 @@ def request(workspace: Workspace, target: str, job_type: str | None, as_json: bo
     Example:
       debrief reviews request 4f2a91c0
     """
-    from agent_debrief.review_server.daemon import lasting_link
+    from agent_debrief.review_server.daemon import new_link
 
-    [session] = analysis.analyze_one(workspace, target, or_else="an id").sessions
+    [session] = sessions.analyze_one(workspace, target, or_else="an id").sessions
     card = Card.of_session(session.session_id, job_type)
-    link = lasting_link(workspace.store, Pending(card, session.session.path))
+    link, _ = new_link(workspace.store, Pending(card, session.session.path))
     if as_json:
         print_json({"review_id": card.review_id, "rating_url": link, "expires_in_seconds": LIFETIME_SECONDS})
     else:

@@ -7,10 +7,10 @@ import click
 
 from agent_debrief.cli import options
 from agent_debrief.cli.output import print_json
-from agent_debrief.reports.story import Spot
-from agent_debrief.reports.terminal.layout import Terminal
-from agent_debrief.reports.terminal.story_text import show_story
-from agent_debrief.workspace import Workspace, stories
+from agent_debrief.reports.render import terminal
+from agent_debrief.reports.sessions.story import Spot
+from agent_debrief.reports.sessions.story_document import document
+from agent_debrief.workspace import Workspace, sessions
 
 
 @click.command()
@@ -34,8 +34,8 @@ def show(workspace: Workspace, target: str, at: str | None, as_json: bool) -> No
     """
     if at is None and (place := re.fullmatch(r"(.+):(\d+)", target)) and not os.path.exists(target):
         target, at = place[1], f"{os.path.basename(place[1])}:{place[2]}"
-    story = stories.story_of(workspace, target, None if at is None else Spot.parse(at))
+    story = sessions.story_of(workspace, target, None if at is None else Spot.parse(at))
     if as_json:
         print_json(story)
     else:
-        show_story(Terminal(), story, workspace.settings.zone.key)
+        terminal.show(document(story, workspace.settings.zone.key))

@@ -7,9 +7,11 @@ import click
 
 from agent_debrief.cli import options
 from agent_debrief.cli.output import tell
+from agent_debrief.core import words
 from agent_debrief.queries import parquet_export, sandbox
 from agent_debrief.queries.watchdog import exit_past_limits
-from agent_debrief.reports import data_formats, words
+from agent_debrief.reports.render import data_formats
+from agent_debrief.reports.render.document import Table
 from agent_debrief.workspace import Workspace
 
 _TABLE_ROWS = 200
@@ -61,7 +63,8 @@ def sql(workspace: Workspace, query: str, form: str, as_json: bool, timeout: flo
         raise click.UsageError("Parquet is not text, so it cannot go to a terminal: add `> FILE.parquet`.")
     if not workspace.store.exists():
         tell(f"The store at {workspace.store.path} is empty; `debrief ingest` fills it.")
-    with workspace.open_for_figures() as database:
+    with workspace.open() as database:
+        workspace.warn_of_missing_work(database)
         text = sys.stdin.read() if query == "-" else query
         watchdog = exit_past_limits(timeout, memory, lambda reason: click.echo(f"Error: {reason}", err=True))
         answer = sandbox.run(database, text, timeout, memory, watchdog)
@@ -78,13 +81,13 @@ def sql(workspace: Workspace, query: str, form: str, as_json: bool, timeout: flo
         elif form == "csv":
             data_formats.write_csv(sys.stdout, columns, rows)
         else:
-            from agent_debrief.reports.terminal.layout import Terminal
+            from agent_debrief.reports.render import terminal
 
             cells = [
                 [words.UNKNOWN if v is None else _shortened(data_formats.as_text(v)) for v in row]
                 for row in islice(rows, _TABLE_ROWS)
             ]
-            Terminal().grid([words.plain(column) for column in columns], cells)
+            terminal.show([Table(columns, cells, prose=columns)])
             if next(rows, None):
                 tell(f"Only the first {_TABLE_ROWS} rows are shown; --format csv or json gives all.")
 

@@ -94,8 +94,9 @@ class ClaudeCodeBuilder(Builder):
     def reply(self, text: str = "Done.", **usage: Any) -> None:
         self.respond({"type": "text", "text": text}, **usage)
 
-    def shell(self, command: str, output: str = "", exit_code: int | None = 0) -> str:
+    def shell(self, command: str, output: str = "", exit_code: int | None = 0, seconds: float = 1) -> str:
         call_id = self.call("Bash", command=command, description="Run a command")
+        self.wait(seconds=seconds - 1)
         if exit_code:
             self.result(call_id, f"Exit code {exit_code}\n{output}", error=True)
         elif exit_code == 0:

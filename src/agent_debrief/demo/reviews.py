@@ -9,9 +9,8 @@ from agent_debrief.core.settings import Settings
 from agent_debrief.pipeline.reviews.cards import GAP_REASONS, Measurements, RatedCard, Ratings, Review
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.store.layout import Store
-from agent_debrief.queries import answers
 from agent_debrief.queries.database import Database
-from agent_debrief.queries.results import Session
+from agent_debrief.queries.questions.sessions import Session, listed
 
 _STILL_WAITING = 8
 _JOBS = [
@@ -52,7 +51,7 @@ _JOBS = [
 def write_reviews(store: Store, settings: Settings) -> None:
     """Reviews some of the store's sessions, and leaves the newest waiting."""
     with Database.of_store(store, settings) as database:
-        sessions = answers.sessions(database)[_STILL_WAITING:]
+        sessions = listed(database)[_STILL_WAITING:]
     drawn = ((session, Random(session.session_id)) for session in sessions)
     Ledger(store).save_all(
         _review(session, random) for session, random in drawn if random.random() < (0.7 if session.problems else 0.3)

@@ -5,11 +5,13 @@ command imports only what it needs.
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
+
+from msgspec.structs import replace
 
 from agent_debrief.core.errors import BusyError, UnwritableError
 from agent_debrief.core.settings import Settings, load_settings
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from agent_debrief.pipeline.store.command_rules import KeptNames
     from agent_debrief.queries.database import Database
 
+P = ParamSpec("P")
+T = TypeVar("T")
 Place = str | os.PathLike[str]
 BUSY = "Another ingest is running; this shows the store as it was before."
 
@@ -127,18 +131,23 @@ class Workspace(NamedTuple):
     def say_waiting(self) -> None:
         self.listener.tell(f"Waiting for another writer to finish with {self.store.path}.")
 
-    def open(self) -> "Database":
-        """Returns a database of the covered sessions, as the store holds them now."""
+    @property
+    def has_usual_rules(self) -> bool:
+        """Whether no flag changes how the settings judge a session."""
+        return replace(self.settings, timezone=None) == replace(load_settings(), timezone=None)
+
+    def open(self, *, saves: bool = True) -> "Database":
+        """Returns a database of the covered sessions, as they are stored now. Without `saves`, it writes nothing."""
         from agent_debrief.queries.database import Database
 
-        return Database.of_store(self.store, self.settings, self.scope)
+        return Database.of_store(self.store, self.settings, self.scope, saves=saves and self.has_usual_rules)
 
-    @contextmanager
-    def open_for_figures(self) -> Iterator["Database"]:
-        """Opens the database, and tells the listener if some of the work that it should cover is missing."""
+    def ask(self, question: Callable[Concatenate["Database", P], T], *arguments: P.args, **options: P.kwargs) -> T:
+        """Reads what is new, and returns a question's answer. Tells the listener if some work is missing from it."""
+        self.refresh()
         with self.open() as database:
             self.warn_of_missing_work(database)
-            yield database
+            return question(database, *arguments, **options)
 
     def warn_of_missing_work(self, database: "Database") -> None:
         if warning := missing_work(database):
@@ -147,7 +156,7 @@ class Workspace(NamedTuple):
 
 def missing_work(database: "Database") -> str | None:
     """Returns a warning if some source under the roots could not be read."""
-    from agent_debrief.queries.answers import unread_sources
+    from agent_debrief.queries.questions.maintenance import unread_sources
 
     if not (count := unread_sources(database)):
         return None

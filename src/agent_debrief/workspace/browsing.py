@@ -1,61 +1,58 @@
-"""Keeps one snapshot of the store open, and caches what is computed from it, so that pages come quickly."""
+"""Gives each page the store as it is now. What takes long to work out is kept until the store changes."""
 
 import threading
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
-from agent_debrief.queries import answers
-from agent_debrief.reports.dated import dated_report
-from agent_debrief.reports.dated.contents import Report
-from agent_debrief.reports.fixes import Fixes, find_fixes
-from agent_debrief.workspace import Workspace, missing_work
+from agent_debrief.queries.database import Database
+from agent_debrief.queries.questions.fixes import recurrences
+from agent_debrief.reports.dated.page import Page
+from agent_debrief.reports.fixes.document import FixesText
+from agent_debrief.reports.fixes.listing import Fixes, listed
+from agent_debrief.workspace import Workspace, missing_work, reporting
 
-# Each new snapshot takes seconds in a store this large, and an agent at work would cause one for every page.
-_MANY_SESSIONS, _PAUSE_SECONDS = 500, 60
+T = TypeVar("T")
 _ALL_EXAMPLES = 10**9
 
 
-class Snapshot:
-    def __init__(self, workspace: Workspace, held: ExitStack) -> None:
-        self.database = held.enter_context(workspace.open())
-        self.why_stale: str | None = None  # Set while what is new cannot be read into the store.
-        self.missing_work = missing_work(self.database)
+class Snapshot(NamedTuple):
+    database: Database
+    notices: list[str]
+    kept: dict[str, Any]
 
-    @cached_property
-    def is_large(self) -> bool:
-        return len(answers.newest_session_ids(self.database, _MANY_SESSIONS)) == _MANY_SESSIONS
+    @property
+    def fixes(self) -> FixesText:
+        return FixesText(self._fixes())
 
-    @cached_property
-    def fixes(self) -> Fixes:
-        return find_fixes(self.database, examples=_ALL_EXAMPLES)
+    @property
+    def page(self) -> Page:
+        return self._once(
+            "page", lambda: Page(reporting.build(self.database, self._fixes(), with_reviews=False).report)
+        )
 
-    @cached_property
-    def report(self) -> Report:
-        return dated_report.with_fixes(dated_report.build(self.database, with_reviews=False), self.fixes).report
+    def _fixes(self) -> Fixes:
+        return self._once("fixes", lambda: listed(recurrences(self.database, _ALL_EXAMPLES)))
+
+    def _once(self, name: str, make: Callable[[], T]) -> T:
+        value: T = self.kept[name] if name in self.kept else self.kept.setdefault(name, make())
+        return value
 
 
 class Browser:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._lock, self._held = workspace, threading.Lock(), ExitStack()
-        self._snapshot: Snapshot | None = None
+        self._workspace, self._lock = workspace, threading.Lock()
         self._state: object = None
-        self._refreshed_at = 0.0
+        self._kept: dict[str, Any] = {}
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:
-        """Reads what is new, and lends the snapshot to one thread at a time."""
-        workspace, path = self._workspace, self._workspace.store.manifest_path
+        """Reads what is new, and opens the store for one thread at a time."""
         with self._lock:
-            why_stale, is_recent = None, time.monotonic() - self._refreshed_at < _PAUSE_SECONDS
-            if not (is_recent and self._snapshot and self._snapshot.is_large):
-                why_stale, self._refreshed_at = workspace.catch_up(), time.monotonic()
-            state = path.read_bytes() if path.exists() else None, datetime.now(workspace.settings.zone).date()
-            if self._snapshot is None or state != self._state:
-                self._snapshot = None
-                self._held.close()
-                self._snapshot, self._state = Snapshot(workspace, self._held), state
-            self._snapshot.why_stale = why_stale
-            yield self._snapshot
+            why_stale = self._workspace.catch_up()
+            with self._workspace.open() as database:
+                state = database.rows.manifest or object(), datetime.now(database.zone).date()
+                if state != self._state:
+                    self._state, self._kept = state, {}
+                yield Snapshot(database, list(filter(None, [why_stale, missing_work(database)])), self._kept)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.queries.dimensions import COMPARED
+from agent_debrief.queries.questions.report import session_rows
 from agent_debrief.queries.scope import parse_moment
 from agent_debrief.reports.stats import breakdowns, comparison
 from agent_debrief.reports.stats.metrics import COMPARED_METRICS, Comparison
@@ -38,9 +39,7 @@ def compare(
     if around is not None:
         moment = parse_moment(around, zone)
         judged, baseline = Period(moment, None), Period(None, moment)
-    workspace.refresh()
-    with workspace.open_for_figures() as database:
-        facts = comparison.session_facts(database)
+    facts = workspace.ask(session_rows)
     if by:
         return Compared(breakdowns.by_dimension(facts, by, zone.key, COMPARED_METRICS), len(facts))
     judged = judged or comparison.recent_period(facts, now.date(), zone)

@@ -10,9 +10,9 @@ from agent_debrief.pipeline import prices
 from agent_debrief.pipeline.ingest.discovery import discover, runtime_roots
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.store import recovery_copy, snapshot
-from agent_debrief.queries import answers, maintenance
 from agent_debrief.queries.database import Database
-from agent_debrief.reports.diagnosis import Diagnosis, Root, StoreHealth
+from agent_debrief.queries.questions import maintenance
+from agent_debrief.reports.doctor.diagnosis import Diagnosis, Root, StoreHealth
 from agent_debrief.workspace import Workspace
 
 _RECENT_PROBLEMS = 20
@@ -36,7 +36,7 @@ def examine(workspace: Workspace) -> Diagnosis:
         health.faults += snapshot.faults(store)
         manifest = store.manifest()
         if not health.faults:
-            with workspace.open() as database:
+            with workspace.open(saves=False) as database:
                 _count(database, diagnosis)
         recovery_copy.read(store)
     except DebriefError as error:
@@ -58,14 +58,10 @@ def _root(path: Path) -> Root:
 
 def _count(database: Database, diagnosis: Diagnosis) -> None:
     health = diagnosis.store
-    [(health.sessions, health.transcripts, health.transcripts_without_file)] = database.column(
-        "SELECT (count(DISTINCT session_id), count(*), count(*) FILTER (file_exists IS NOT TRUE))"
-        " FROM steps.scoped_transcripts",
-        tuple[int, int, int],
-    )
+    health.sessions, health.transcripts, health.transcripts_without_file = maintenance.counts(database)
     diagnosis.unknown_record_types = maintenance.unknown_types(database)
     diagnosis.unpriced_models = maintenance.unpriced_models(database)
-    problems = answers.ingest_problems(database)
+    problems = maintenance.ingest_problems(database)
     changed = {path: os.path.getmtime(path) if os.path.exists(path) else 0 for path in {each.path for each in problems}}
     diagnosis.ingest_problems = len(problems)
     diagnosis.recent_problems = sorted(problems, key=lambda problem: -changed[problem.path])[:_RECENT_PROBLEMS]

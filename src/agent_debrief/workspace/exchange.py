@@ -16,7 +16,7 @@ from agent_debrief.pipeline.store import bundles
 from agent_debrief.pipeline.store.forgetting import without_forgotten
 from agent_debrief.pipeline.store.layout import Manifest
 from agent_debrief.pipeline.store.parts import stored_tables
-from agent_debrief.queries import maintenance
+from agent_debrief.queries.questions import maintenance
 from agent_debrief.workspace import Place, Workspace
 
 

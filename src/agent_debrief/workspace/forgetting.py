@@ -4,18 +4,19 @@ from collections.abc import Callable, Sequence
 from time import monotonic
 
 from agent_debrief.core.errors import DebriefError
+from agent_debrief.core.words import counted
 from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.store import damaged_files
 from agent_debrief.pipeline.store import forgetting as stored
 from agent_debrief.pipeline.store.transaction import transaction
-from agent_debrief.queries import answers, maintenance
-from agent_debrief.queries.results import Session
+from agent_debrief.queries.questions import maintenance, sessions
+from agent_debrief.queries.questions.report import session_rows
+from agent_debrief.queries.questions.sessions import Session
 from agent_debrief.queries.scope import parse_moment
-from agent_debrief.reports.dated import dated_report
 from agent_debrief.reports.dated import forgetting as reported
-from agent_debrief.reports.words import counted
 from agent_debrief.workspace import Workspace
+from agent_debrief.workspace.sessions import stored_place
 
 _QUIET_SECONDS = 2
 
@@ -25,29 +26,27 @@ def choose(workspace: Workspace, ids: Sequence[str], older_than: str | None) -> 
     before = None if older_than is None else parse_moment(older_than, workspace.settings.zone)
     workspace.refresh(wait=True)  # What is not in the store yet would otherwise arrive with the next ingest.
     with workspace.open() as database:
-        if ids:
-            database.restrict([answers.resolve_session(database, prefix) for prefix in ids])
-        sessions = answers.sessions(database)
-    return [each for each in sessions if before is None or (each.ended_at is not None and each.ended_at < before)]
+        named = {stored_place(database, prefix).session_id for prefix in ids}
+        found = [each for each in sessions.listed(database) if not ids or each.session_id in named]
+    return [each for each in found if before is None or (each.ended_at is not None and each.ended_at < before)]
 
 
 def forget(workspace: Workspace, session_ids: Sequence[str], *, delete_reviews: bool) -> None:
     """Removes these sessions. The store goes last: if this is cut short, they can still be named to try again."""
     store, tell, progress = workspace.store, workspace.listener.tell, _Progress(workspace.listener.tell)
     try:
-        with transaction(store, workspace.say_waiting) as change, workspace.under([]).open() as database:
+        with transaction(store, workspace.say_waiting) as change, workspace.under([]).open(saves=False) as database:
             reported.refuse_newer_reports(store.reports_path)
-            database.restrict(session_ids)
-            ids = {*session_ids, *maintenance.transcript_ids(database)}
-            stored.forget(change, ids, maintenance.own_row_ids(database))
+            owned = maintenance.owned_by(database, session_ids)
+            ids = {*session_ids, *owned.transcript_ids}
+            stored.forget(change, ids, owned.rows)
             change.write_parts()  # This needs the most room, so a full disk shows before anything is gone.
             reviews = len(Ledger(store).of_sessions(session_ids))
             Ledger(store).forget_sessions(session_ids, delete_reviews=delete_reviews)
             if reviews:
                 progress.reviews = f"{'deleted' if delete_reviews else 'unlinked'} {counted(reviews, 'review')}"
-            projects = maintenance.projects_of_no_other_session(database)
-            forgotten = reported.Forgotten(session_ids, projects, Anonymizer(change.manifest.salt))
-            rows = dated_report.session_rows(database)
+            forgotten = reported.Forgotten(session_ids, owned.projects, Anonymizer(change.manifest.salt))
+            rows = session_rows(database.of_sessions([]))
             reported.forget_sessions(store.reports_path, forgotten, rows, progress.after_report)
             deleted = damaged_files.delete_tables(store) + damaged_files.delete_mentions(store, ids)
     except DebriefError as error:

@@ -2,9 +2,13 @@
 
 from typing import NamedTuple
 
-from agent_debrief.queries.results import FINDING_KINDS, Analyses, Finding, Gate, Session
-from agent_debrief.reports import rate_words, session_words, words
+from agent_debrief.core import words
+from agent_debrief.queries.questions.analysis import Analyses, Finding, Gate
+from agent_debrief.queries.questions.sessions import Session
+from agent_debrief.queries.rules import finding_rules
 from agent_debrief.reports.dated.contents import Report
+from agent_debrief.reports.sessions.text import SessionText
+from agent_debrief.reports.stats import text
 from agent_debrief.reports.stats.metrics import FEWEST_SESSIONS
 
 
@@ -13,7 +17,7 @@ class FindingGate(NamedTuple):
     kinds: frozenset[str]
 
     def is_tripped_by(self, finding: Finding) -> bool:
-        is_named = finding.kind in self.kinds and finding.severity == FINDING_KINDS[finding.kind]
+        is_named = finding.kind in self.kinds and finding.severity == finding_rules()[finding.kind].severity
         return is_named or (self.strict and finding.severity == "problem")
 
     def tripping(self, result: Analyses) -> list[Finding]:
@@ -38,7 +42,7 @@ def judge_budget(result: Analyses, max_cost: float) -> Gate:
     """Fails if the sessions together cost more. It is undecided if they may have."""
     sessions = [each.session for each in result.sessions]
     total, budget = round(sum(each.cost_usd or 0 for each in sessions), 9), words.dollars(max_cost)
-    unsure = [each for each in sessions if each.cost_usd is None or session_words.is_lower_bound(each)]
+    unsure = [each for each in sessions if each.cost_usd is None or SessionText(each).is_lower_bound]
     cost = words.dollars(total, lower_bound=bool(unsure))
     if total > max_cost:
         return Gate("failed", f"The cost is {cost}, which is over the budget of {budget}.")
@@ -46,7 +50,7 @@ def judge_budget(result: Analyses, max_cost: float) -> Gate:
         return Gate(
             "undecided",
             f"The budget of {budget} cannot be checked: the cost is {cost}, as that of {unsure[0].session_id} is not"
-            f" fully known ({session_words.describe_cost_source(unsure[0])}). {_way_out(unsure[0])}",
+            f" fully known ({SessionText(unsure[0]).cost_source}). {_way_out(unsure[0])}",
         )
     return Gate("passed")
 
@@ -55,17 +59,15 @@ def judge_regression(report: Report) -> Gate:
     """Fails if a rate is clearly worse in the recent period. It is undecided if none can be judged."""
     latest = report.rates.latest
     if latest.judged("worse"):
-        return Gate("failed", f"The gate failed: {rate_words.listed(latest, 'worse')} got worse.")
-    if rate_words.overall_verdict(latest) == "too little data":
+        return Gate("failed", f"The gate failed: {text.listed(latest, 'worse')} got worse.")
+    if latest.verdict == "too little data":
         return Gate(
             "undecided",
             f"Nothing to judge: a rate needs {FEWEST_SESSIONS} sessions in each period, and none has."
-            f" {rate_words.periods(report.rates.recent)}",
+            f" {text.periods(report.rates.recent)}",
         )
     if latest.judged("too little data"):
-        return Gate(
-            "passed", f"The gate passed, but had too little data for {rate_words.listed(latest, 'too little data')}."
-        )
+        return Gate("passed", f"The gate passed, but had too little data for {text.listed(latest, 'too little data')}.")
     return Gate("passed")
 
 

@@ -1,10 +1,11 @@
 """Takes out of the store's earlier reports the names that the store no longer keeps."""
 
 from agent_debrief.pipeline.anonymizer import Anonymizer
-from agent_debrief.pipeline.causes.table import ERROR_PATTERNS
+from agent_debrief.pipeline.diagnosis.table import ERROR_PATTERNS
 from agent_debrief.pipeline.shell.redaction import redact
 from agent_debrief.pipeline.store.command_rules import KeptNames
-from agent_debrief.reports.dated import archive, dated_report, redacting
+from agent_debrief.queries.questions.report import session_rows
+from agent_debrief.reports.dated import archive, redacting
 from agent_debrief.workspace import Workspace
 
 _QUIET_REPORTS = 20  # With more, this takes long enough to say why.
@@ -14,9 +15,8 @@ def redact_reports(workspace: Workspace, kept: KeptNames) -> None:
     keeps_commands, store = workspace.settings.keep_commands, workspace.store
     if (reports := len(archive.days_under(store.reports_path))) > _QUIET_REPORTS:
         workspace.listener.tell(f"Redacting the commands in {reports:,} earlier reports, which is needed only once.")
-    with workspace.under([]).open() as database:
-        database.restrict([])
-        like = dated_report.session_rows(database)
+    with workspace.under([]).open(saves=False) as database:
+        like = session_rows(database.of_sessions([]))
     words = {word.strip("'\"") for word in kept.words} | kept.programs
 
     def shown(tool: str, signature: str) -> str:

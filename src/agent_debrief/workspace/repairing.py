@@ -11,8 +11,8 @@ from agent_debrief.pipeline.schema import WORK_TABLES
 from agent_debrief.pipeline.store import repair as stored
 from agent_debrief.pipeline.store.damaged_files import RECORD
 from agent_debrief.pipeline.store.locking import write_lock
-from agent_debrief.reports.data_formats import to_json
-from agent_debrief.reports.repair import Repair
+from agent_debrief.reports.doctor.diagnosis import Repair
+from agent_debrief.reports.render.data_formats import to_json
 from agent_debrief.workspace import Workspace
 
 

@@ -2,17 +2,32 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
+from datetime import datetime
+from hashlib import blake2b
 from pathlib import Path
 
+import msgspec
+from msgspec.structs import replace
+
+from agent_debrief import __version__
+from agent_debrief.core import versions
 from agent_debrief.core.errors import DebriefError
-from agent_debrief.core.settings import load_settings
 from agent_debrief.pipeline.ingest.discovery import refuse_writing_under
-from agent_debrief.pipeline.store.layout import Manifest
+from agent_debrief.pipeline.reviews.ledger import Ledger
+from agent_debrief.pipeline.store.layout import Manifest, usual_path
 from agent_debrief.pipeline.store.locking import write_lock
-from agent_debrief.reports.dated.contents import Report
-from agent_debrief.reports.fixes import find_fixes
+from agent_debrief.queries.database import Database
+from agent_debrief.queries.questions import maintenance, reviews, sessions, story
+from agent_debrief.queries.questions.analysis import analyses
+from agent_debrief.queries.questions.fixes import recurrences
+from agent_debrief.queries.questions.report import session_rows
+from agent_debrief.reports.dated import archive
+from agent_debrief.reports.dated.contents import Coverage, Report, ReportMetadata, Rules
+from agent_debrief.reports.dated.counting import ReportWithRows, figures
+from agent_debrief.reports.fixes.listing import Fixes, listed
+from agent_debrief.reports.sessions.timeline import segments
+from agent_debrief.reports.stats.comparison import recent_period
 from agent_debrief.workspace import Workspace
 
 
@@ -20,27 +35,49 @@ def report(workspace: Workspace, folder: Path | None, *, anonymize: bool, synthe
     """Returns the day's report. If there is a folder and any session, also writes it there."""
     workspace.refresh(wait=True)
     manifest = workspace.store.manifest()
-    with _loading_renderers() as loaded, workspace.open_for_figures() as database:
-        try:
-            database.prepare(["stored.reviews"])
-        except DebriefError as error:
-            workspace.listener.tell(f"{error} The reviews are left out.")
-            database.do_without_reviews()
-        database.prepare(["steps.totals_with_findings", "steps.cache_misses"])
-        loaded.result()
-        from agent_debrief.reports.dated import archive, dated_report
+    with workspace.open() as database:
+        workspace.warn_of_missing_work(database)
+        if fault := Ledger(workspace.store).health():
+            workspace.listener.tell(f"{fault} The reviews are left out.")
+            database.reviews = []
+        recurring = recurrences(database)
+        counted = build(database, None if anonymize else listed(recurring), synthetic=synthetic)
+    if anonymize:
+        from agent_debrief.pipeline.anonymizer import Anonymizer
+        from agent_debrief.reports.dated.anonymizing import anonymized
 
-        counted, anonymizer = dated_report.build(database, synthetic=synthetic), None
-        if anonymize:
-            from agent_debrief.pipeline.anonymizer import Anonymizer
-            from agent_debrief.reports.dated.anonymizing import anonymized
-
-            counted = anonymized(counted, anonymizer := Anonymizer(manifest.salt))
-        counted = dated_report.with_fixes(counted, find_fixes(database, anonymizer=anonymizer))
+        counted = anonymized(counted, anonymizer := Anonymizer(manifest.salt))
+        counted = counted._replace(report=replace(counted.report, fixes=listed(recurring, None, anonymizer)))
     if not (counted.report.sessions and folder):
         return counted.report
     with _guard_against_forget(workspace, folder, manifest):
         return archive.publish(folder, counted)
+
+
+def build(
+    database: Database, fixes: Fixes | None, *, synthetic: bool = False, with_reviews: bool = True
+) -> ReportWithRows:
+    """Returns the day's report. What moved its numbers is left for the archive."""
+    rows, zone, store = session_rows(database), database.zone, database.store
+    today = datetime.now(zone).date()
+    worst = sessions.worst_ids(database, recent_period(rows, today, zone).start)
+    calls = story.timeline(chosen := database.of_sessions(worst))
+    reviewed = reviews.reviewed_sessions(database) if with_reviews else []
+    place = str(store.path) if store and store.path != usual_path() else None
+    report = Report(
+        **figures(rows, today, zone.key),
+        timezone=zone.key,
+        worst_sessions=sorted(analyses(chosen), key=lambda each: worst.index(each.session_id)),
+        ingest_problems=len(maintenance.ingest_problems(database)),
+        edition=ReportMetadata(
+            today, __version__, synthetic, Coverage.of(database.scope), _rules(database), versions.REPORT_FORMAT, place
+        ),
+        fixes=fixes,
+        movement=None,
+        timelines={key: segments(call for call in calls if call.session_id == key) for key in worst},
+        reviews=reviews.summarize(database) if reviewed else None,
+    )
+    return ReportWithRows(report, rows, list(filter(None, reviewed)))
 
 
 def default_folder(workspace: Workspace, *, anonymize: bool) -> Path | None:
@@ -65,23 +102,20 @@ def named_folder(workspace: Workspace, out: str, *, anonymize: bool, synthetic: 
 
 def _is_whole(workspace: Workspace) -> bool:
     """Returns whether the run covers and judges what the nightly one does."""
-    own, usual = workspace.settings, load_settings()
-    has_usual_rules = (own.loop_threshold, own.loop_window) == (usual.loop_threshold, usual.loop_window)
-    return has_usual_rules and not workspace.scope.is_narrowed
+    return workspace.has_usual_rules and not workspace.scope.is_narrowed
 
 
-@contextmanager
-def _loading_renderers() -> Iterator[Future[None]]:
-    """Loads Polars and the templates on a thread. That takes half a second, which fits into the wait for DuckDB."""
-    import agent_debrief.queries.database  # noqa: F401 - both threads need it.
-
-    def load() -> None:
-        from agent_debrief.reports.dated import archive, report_html  # noqa: F401
-
-        report_html.compile_templates()
-
-    with ThreadPoolExecutor(1) as pool:
-        yield pool.submit(load)
+def _rules(database: Database) -> Rules:
+    settings = database.settings
+    own = msgspec.json.encode([settings.prices, settings.test_commands], order="sorted")
+    return Rules(
+        reader_rules=versions.READER_RULES,
+        query_rules=versions.QUERY_RULES,
+        prices=database.rows.prices().version or None,
+        loop_threshold=settings.loop_threshold,
+        loop_window=settings.loop_window,
+        own_settings=blake2b(own, digest_size=3).hexdigest() if settings.prices or settings.test_commands else None,
+    )
 
 
 @contextmanager

@@ -1,13 +1,32 @@
-"""Lists and sums up the reviews that the filters cover."""
+"""Saves reviews with their sessions' figures, and lists and sums up those that the filters cover."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+
+import msgspec
 
 from agent_debrief.core.errors import DebriefError
-from agent_debrief.pipeline.reviews.cards import Review
-from agent_debrief.pipeline.reviews.ledger import Ledger
-from agent_debrief.queries import review_lists
-from agent_debrief.reports.review_summary import ReviewSummary, summarize
-from agent_debrief.workspace import Workspace
+from agent_debrief.pipeline.reviews.cards import Measurements, RatedCard, Review
+from agent_debrief.pipeline.reviews.ledger import Ledger, Saved
+from agent_debrief.queries.database import Database
+from agent_debrief.queries.questions.reviews import ReviewSummary, covered_ids, summarize
+from agent_debrief.workspace import Workspace, sessions
+
+
+def save(workspace: Workspace, rated: RatedCard, hint: str | None = None, token: str | None = None) -> Saved:
+    """Saves a review with its session's figures as they are now. `hint` may be that session's file."""
+    measurements = None
+    if rated.session_id and not sessions.is_path(rated.session_id):
+        with suppress(sessions.NoSuchSessionError):
+            session = sessions.analyze(workspace.under([]), [rated.session_id], hint=hint).sessions[0].session
+            rated = msgspec.structs.replace(rated, session_id=session.session_id)
+            measurements = msgspec.convert(session, Measurements, from_attributes=True)
+    return Ledger(workspace.store).save(Review.of(rated, measurements), token)
+
+
+def covered_in(database: Database, saved: list[Review], job_type: str | None = None) -> list[Review]:
+    ids = covered_ids(database, job_type)
+    return [review for review in saved if review.review_id in ids]
 
 
 def covered(workspace: Workspace, job_type: str | None) -> list[Review]:
@@ -18,7 +37,7 @@ def covered(workspace: Workspace, job_type: str | None) -> list[Review]:
     if workspace.scope.is_narrowed:
         workspace.refresh()
     with workspace.open() as database:
-        return review_lists.covered(database, ledger, review_lists.job_type_as_saved(database, job_type))
+        return covered_in(database, ledger.reviews(), job_type)
 
 
 def named(workspace: Workspace, names: Iterable[str]) -> list[Review]:
@@ -48,5 +67,4 @@ def summary_of(workspace: Workspace, job_type: str | None) -> ReviewSummary:
             workspace.refresh()
         except DebriefError as error:  # A root that has gone missing must not hide the reviews.
             workspace.listener.tell(f"The newest trials may be left out. {error}")
-    with workspace.open_for_figures() as database:
-        return summarize(database, review_lists.job_type_as_saved(database, job_type))
+    return workspace._replace(ingests=False).ask(summarize, job_type)

@@ -1,0 +1,33 @@
+"""All causes, their error patterns in order of priority, and the advice for a failure that recurs."""
+
+from importlib import import_module
+from pathlib import Path
+
+from agent_debrief.pipeline import causes
+from agent_debrief.pipeline.causes import Advice, Cause
+
+CAUSES: dict[str, Cause] = {
+    path.stem: import_module(f"{causes.__name__}.{path.stem}").CAUSE
+    for path in sorted(Path(causes.__file__).parent.glob("[!_]*.py"))
+}
+ERROR_PATTERNS = sorted(
+    (each._replace(cause=name) for name, cause in CAUSES.items() for each in cause.patterns),
+    key=lambda each: each.priority,
+)
+BY_NAME = {error.name: error for error in ERROR_PATTERNS}
+
+
+def advice_for(name: str, variant: str | None, subject: str | None) -> Advice | None:
+    """Returns None where failures of this kind have too little in common for one change to resolve them."""
+    cause = CAUSES.get(name, Cause())
+    named = [each for each in cause.patterns if each.name == variant]
+    error = next(iter(named or [each for each in cause.patterns if subject and each.subject == subject]), None)
+    if error and error.is_one_off:
+        return None
+    subject = (error and error.subject) or subject
+    advice = cause.adapted(
+        Advice(error.title, error.change) if error and error.title else cause.advice, variant or "", subject
+    )
+    if advice is None or (subject is None and "{}" in advice.title):
+        return None
+    return Advice(*(text.replace("{}", subject or "") for text in advice))

@@ -1,0 +1,1 @@
+"""What commands, reports, pages and tools ask. Filters, repositories' names, trends and ranks apply here."""

@@ -1,0 +1,73 @@
+"""The rules. Each is `NAME.py` and `NAME.sql` in one of the two folders, and needs no entry anywhere else.
+
+The module's docstring is the rule's page in the manual, where `{name}` stands for a threshold. Its SQL reads the same
+as `getvariable('NAME').name`, and works on one session at a time, so that its rows can be cached.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from agent_debrief.core.settings import Settings
+from agent_debrief.pipeline.schema import Call
+from agent_debrief.queries.rules.cases import Cases
+
+FOLDER = Path(__file__).parent
+
+
+class Streak(NamedTuple):
+    """How the hook tells an agent of a finding while it is at work. `NAME.live.sql`, if any, replaces the SQL."""
+
+    are_alike: Callable[[Call, Call], bool]  # Whether two failed calls may be of one streak.
+    fewest_calls: Callable[[Settings], int]  # With fewer alike, the SQL need not run.
+    warning: Callable[..., str]  # It takes the streak's calls, and its values by name.
+
+
+class FindingRule(NamedTuple):
+    """Its SQL gives one row per finding: `session_id`, the `places` that show it in order, and any other values."""
+
+    position: int  # In lists of all rules.
+    severity: Literal["problem", "warning", "note"]  # A value `severity` may lower it. No gate or rate counts those.
+    message: Callable[..., str]  # It takes the values by name. Only `subject` may hold a name, and it may be None.
+    cases: Cases
+    thresholds: Mapping[str, int] = {}
+    streak: Streak | None = None
+
+
+class Wording(NamedTuple):
+    title: str
+    cost: str  # It says what is measured and what is estimated.
+    change: str
+
+
+class PatternRule(NamedTuple):
+    """Its SQL gives a row for each time that it showed: `session_id`, `transcript_id`, `line_number` and `happened_at`,
+    and any of `subject`, `variant`, `cost_usd`, `seconds`, `tokens` and `program`.
+
+    If what counts depends on the repository's other sessions, `NAME.baseline.sql` chooses among those rows.
+    """
+
+    wording: Callable[
+        ..., Wording
+    ]  # It takes `subject`, `variant`, `programs`, and `tokens`, `usd` and `time` as text.
+    cases: Cases
+    thresholds: Mapping[str, float] = {}
+    qualifier: str = ""  # What stands before an amount that is no measured loss.
+    has_cost: bool = True  # If not, it is listed whenever it recurs.
+
+
+@cache
+def finding_rules() -> dict[str, FindingRule]:
+    return dict(sorted(_rules_in("findings").items(), key=lambda each: each[1].position))
+
+
+@cache
+def pattern_rules() -> dict[str, PatternRule]:
+    return _rules_in("patterns")
+
+
+def _rules_in(folder: str) -> dict[str, Any]:
+    names = sorted(path.stem for path in (FOLDER / folder).glob("[!_]*.py"))
+    return {name: import_module(f"{__name__}.{folder}.{name}").RULE for name in names}

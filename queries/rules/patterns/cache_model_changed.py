@@ -1,0 +1,20 @@
+"""A request [missed the cache](money-and-time.md#context-and-cache-misses) because it went to another model."""
+
+from agent_debrief.queries.rules import PatternRule, Wording
+from agent_debrief.queries.rules.cases import Cases, request, step
+
+_SWITCH = step("model", "claude-opus-4-6")
+
+RULE = PatternRule(
+    wording=lambda tokens, usd, **_: Wording(
+        f"The model is switched in mid-session, with about {tokens} tokens to pay for again",
+        f"Measured: {usd} more than reading those tokens from the cache.",
+        "Choose the model when a session starts, or switch right after a compaction: one model cannot read another's"
+        " cache.",
+    ),
+    cases=Cases(
+        fires=[request(cached=50_000), _SWITCH, request(uncached=50_000)],
+        near_miss=[request(cached=9_000), _SWITCH, request(uncached=9_000)],
+        unknown=[request(), _SWITCH, request(uncached=50_000)],
+    ),
+)

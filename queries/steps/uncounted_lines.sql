@@ -1,7 +1,0 @@
--- Whose changed lines are known to be incomplete? One row per agent with a call or a file that does not record them.
---   session_id     the session
---   transcript_id  the agent
--- Uses: steps.own_calls, steps.scoped_transcripts
-SELECT session_id, transcript_id FROM steps.own_calls WHERE lacks_lines
-UNION
-SELECT session_id, transcript_id FROM steps.scoped_transcripts WHERE contains(unrecorded, 'lines')

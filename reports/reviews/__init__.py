@@ -1,0 +1,1 @@
+"""People's reviews, and their summary."""

@@ -1,0 +1,1 @@
+"""Lists of sessions, and one session's analysis and story."""

@@ -1,1 +1,0 @@
-"""What the commands print for a person to read."""
