@@ -12,6 +12,7 @@ from agent_debrief.queries.questions.cost import Spend
 from agent_debrief.queries.questions.reviews import ReviewSummary
 from agent_debrief.queries.questions.sessions import Session
 from agent_debrief.queries.questions.spending import Spending
+from agent_debrief.reports.fixes.listing import Applied
 from agent_debrief.reports.stats.metrics import Group
 
 T = TypeVar("T")
@@ -103,10 +104,11 @@ class ExampleRow(Struct):
 
 
 class FixRow(Struct):
+    id: str
     title: str
     evidence: str
     cost: str | None
-    change: str
+    change: str | None
     repository: str | None
     cause: str
     subject: str | None
@@ -115,6 +117,8 @@ class FixRow(Struct):
     calls: int
     cost_usd: float | None
     seconds: float | None
+    saving_usd: float | None
+    saving_seconds: float | None
     examples: list[ExampleRow]
 
 
@@ -122,6 +126,8 @@ class FixList(Struct):
     repository: str | None  # Null if the list is not of one repository.
     sessions: int
     fixes: list[FixRow]
+    observations: list[FixRow]
+    applied: list[Applied]
     mended: list[FixRow]
     left_out: dict[str, int]
     note: str | None

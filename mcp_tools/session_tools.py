@@ -25,13 +25,11 @@ from agent_debrief.pipeline.ingest.discovery import named_roots
 from agent_debrief.queries.dimensions import FILTERS
 from agent_debrief.queries.questions import cost
 from agent_debrief.queries.questions.analysis import LOOP_KINDS, Analysis, Loop
-from agent_debrief.queries.questions.fixes import recurrences
 from agent_debrief.queries.questions.sessions import listed
 from agent_debrief.queries.scope import Scope
-from agent_debrief.reports.fixes import listing
 from agent_debrief.reports.sessions.listings import grouping_note
 from agent_debrief.reports.stats import text
-from agent_debrief.workspace import Listener, Workspace, sessions
+from agent_debrief.workspace import Listener, Workspace, fixing, sessions
 
 _SPENDING_LISTS = ("largest_misses", "largest_results", "slowest_commands")
 _WHOLE_SESSIONS = "The total counts only what was spent in the period, while each row is a whole session."
@@ -73,17 +71,19 @@ class SessionTools:
     def list_fixes(self, given: WhichFixes, caller: Caller = UNNAMED) -> FixList:
         """Say what keeps going wrong in your repository's sessions, and for each the one change that would stop it.
 
-        The most current, frequent and expensive come first. `mended` lists what has stopped. A change is often a line
-        for CLAUDE.md or AGENTS.md: check it against the repository before you make it. Debrief edits no files.
+        Those that are sure and save most come first. `observations` recur with no known change, `applied` says whether
+        earlier changes helped, and `mended` went away by itself. Only `debrief apply ID`, once the person agrees, edits.
         """
         workspace, notes = self._refreshed(given)
         if is_own := not (given.repository or given.project or given.all_repositories):
             filters = {**workspace.scope.filters, "repository": own_repository(workspace, caller)}
             workspace = workspace._replace(scope=msgspec.structs.replace(workspace.scope, filters=filters))
-        found = listing.listed(workspace.ask(recurrences))
-        budget = Budget(given.limit)
-        fixes = budget.fit("fixes", msgspec.convert(found.fixes, list[FixRow], from_attributes=True), 6500)
-        mended = budget.fit("mended", msgspec.convert(found.mended, list[FixRow], from_attributes=True), 1800)
+        found, budget = workspace.ask(fixing.fixes), Budget(given.limit)
+        fixes, observations, mended = (
+            budget.fit(name, msgspec.convert(getattr(found, name), list[FixRow], from_attributes=True), size)
+            for name, size in {"fixes": 4200, "observations": 2200, "mended": 900}.items()
+        )
+        applied = budget.fit("applied", found.applied, 1200)
         repository, nothing = workspace.scope.filters.get("repository"), None
         if not found.sessions:
             nothing = "No session matches these filters."
@@ -91,13 +91,14 @@ class SessionTools:
                 nothing = f"No covered session worked in {repository}. Name a `repository`, or pass `all_repositories`."
         elif not found.fixes:
             nothing = "No failure that one change could resolve recurs in three sessions or more."
-        return FixList(repository, found.sessions, fixes, mended, budget.left_out, _note(budget, *notes, nothing))
+        note = _note(budget, *notes, nothing)
+        return FixList(repository, found.sessions, fixes, observations, applied, mended, budget.left_out, note)
 
     def compare_periods(self, given: AroundAChange) -> PeriodComparison:
         """Say whether a change helped: eight rates of the sessions since `around`, against those before it.
 
         Each rate has a 95% interval and a verdict. Pass the `repository` that was changed. Whether one failure has
-        stopped shows sooner under `mended` in list_fixes.
+        stopped shows sooner under `applied` in list_fixes.
         """
         from agent_debrief.workspace import comparing
 

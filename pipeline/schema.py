@@ -124,6 +124,9 @@ class Call(Struct, gc=False):
     other_subjects: Column[PrintedName | None, "any further names of that cause, joined by spaces", _WITH_STATUS] = None
     other_signs: Column[Public | None, "the error pattern for each of those", _WITH_STATUS] = None
     lacks_lines: Column[bool | None, "true if it changed lines whose number is not recorded", _WITH_STATUS] = None
+    cure: Column[CommandText | None, "what worked next, as JSON: its shape, the words removed and those added"] = None
+    cure_context: Column[CommandText | None, "the command that this cure is about", With("cure")] = None
+    names_written: Column[CommandText | None, "the known names that it wrote into instructions", _WITH_STATUS] = None
 
 
 class Request(Struct, gc=False):

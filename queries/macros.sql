@@ -17,6 +17,8 @@ CREATE MACRO job_key(name) AS regexp_replace(lower(trim(name)), '[\s_-]+', '_', 
 
 CREATE MACRO distinct_names(names) AS list_sort(list_distinct(coalesce(names, [])));
 
+CREATE MACRO could_meet(done, needed) AS len(needed) = 0 OR list_has_any(done, needed);
+
 CREATE MACRO has_finding(r, kind, severity) AS
     list_contains(CASE severity WHEN 'problem' THEN r.problem_kinds WHEN 'warning' THEN r.warning_kinds ELSE r.note_kinds END, kind);
 
@@ -33,3 +35,45 @@ CREATE MACRO summed_spend(pieces) AS TABLE
         coalesce(bool_or(cost_is_lower_bound), false) AS cost_is_lower_bound
     FROM query_table(pieces)
     GROUP BY ROLLUP (key);
+
+-- Has a trouble become clearly rarer? The table has a row for each session that could have met it: the trouble's `number`,
+-- `started_at`, `is_after` and `has_met`. `evidence` is the drop in standard errors, or 0 if it is no clear one.
+-- Sessions of one day count for less, and so do all of them if the trouble came in bursts.
+CREATE MACRO tested_drops(sessions) AS TABLE
+    WITH weighed AS (
+        SELECT
+            *, started_at::DATE AS day,
+            1 / (0.85 + 0.15 * count(*) OVER (PARTITION BY number, is_after, started_at::DATE)) AS weight,
+            has_met AND lag(has_met) OVER (PARTITION BY number ORDER BY started_at, session_id) IS NOT TRUE AS starts_burst
+        FROM query_table(sessions)
+    ),
+
+    summed AS (
+        SELECT
+            number,
+            count(*) FILTER (NOT is_after) AS of_before, count(*) FILTER (has_met AND NOT is_after) AS met_before,
+            count(*) FILTER (is_after) AS of_after, count(*) FILTER (has_met AND is_after) AS met_after,
+            count(DISTINCT day) FILTER (has_met AND NOT is_after) >= 2 AND count(DISTINCT day) FILTER (is_after) >= 3 AS has_days,
+            sum(weight) FILTER (NOT is_after) / of_before AS day_weight,
+            -- Without bursts, the sessions that met it would fall into about so many runs.
+            2 * met_before * (of_before - met_before + 1) / of_before / count(*) FILTER (starts_burst AND NOT is_after) - 1 AS burstiness,
+            -- The period begins with a session that met it, which therefore says nothing.
+            (sum(weight) FILTER (NOT is_after) - day_weight) / greatest(burstiness * day_weight, 1) AS size_before,
+            sum(weight) FILTER (is_after) / greatest(burstiness * day_weight, 1) AS size_after,
+            (met_before - 1) / nullif(of_before - 1, 0) AS rate_before,
+            met_after / nullif(of_after, 0) AS rate_after
+        FROM weighed
+        GROUP BY number
+    )
+
+    SELECT
+        *,
+        coalesce(if(
+            has_days AND rate_after <= 0.4 * rate_before AND rate_before * of_after >= 5 AND rate_before * size_before >= 2,
+            (arcsine(rate_before, size_before) - arcsine(rate_after, size_after)) / sqrt(1 / (size_before + 0.5) + 1 / (size_after + 0.5)),
+            0
+        ), 0) AS evidence
+    FROM summed;
+
+-- A share of so many sessions, on a scale on which its standard error depends only on their number.
+CREATE MACRO arcsine(rate, size) AS 2 * asin(sqrt(greatest(rate * size + 0.375, 0) / (size + 0.75)));

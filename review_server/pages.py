@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from starlette.concurrency import run_in_threadpool
@@ -19,6 +20,7 @@ from agent_debrief.queries.questions import reviews, sessions
 from agent_debrief.queries.questions.story import StoryRows
 from agent_debrief.queries.rules import finding_rules
 from agent_debrief.reports.dated.contents import Coverage
+from agent_debrief.reports.fixes.document import FixesText
 from agent_debrief.reports.reviews.document import SummaryText
 from agent_debrief.review_server.forms import Forms, json_object
 from agent_debrief.review_server.rendering import render
@@ -47,7 +49,7 @@ class Pages:
     def routes(self) -> list[BaseRoute]:
         lists = {
             "": ("overview.html", self._overview),
-            "fixes/": ("fixes.html", lambda _, snapshot: {"found": snapshot.fixes}),
+            "fixes/": ("fixes.html", self._fixes),
             "trends/": ("weeks.html", lambda _, snapshot: {"page": snapshot.page}),
             "sessions/": ("sessions.html", self._sessions),
             "waiting/": ("queue.html", self._queue),
@@ -76,6 +78,12 @@ class Pages:
 
     def _overview(self, request: Request, snapshot: Snapshot) -> dict[str, Any]:
         return {"page": snapshot.page, **self._queue(request, snapshot)}
+
+    def _fixes(self, request: Request, snapshot: Snapshot) -> dict[str, Any]:
+        repository, names = request.query_params.get("repository"), {row.repository for row in snapshot.recurring.rows}
+        repositories = {name: short for name, short in sorted(short_names(names).items(), key=itemgetter(1)) if name}
+        found = FixesText(snapshot.fixes(repository), self._workspace.store_flags)
+        return {"found": found, "repository": repository, "repositories": repositories}
 
     def _sessions(self, request: Request, snapshot: Snapshot) -> dict[str, Any]:
         # A link to a runtime still opens once its last session is forgotten.

@@ -16,6 +16,8 @@ Each pattern has a sample, in which «these marks» enclose the subject that it 
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from agent_debrief.pipeline.cures import Shape
+
 About = Literal[
     "name",  # The name that the pattern captured.
     "rule",  # The same, but the one that was captured most often comes first.
@@ -35,21 +37,29 @@ class ErrorPattern(NamedTuple):
     subject: str | None = None  # The subject where no name is captured, so that these failures form one group.
     has_fixed_shape: bool = False  # Whether a known tool prints the subject in a shape that vouches for it.
     stops_tests: bool = False  # Whether it is the real reason for a red run, even one in which tests ran.
-    # The advice, where {} stands for the subject. A pattern that has none takes its cause's.
+    # As in `Advice`, where {} stands for the subject. A pattern without a title takes its cause's advice.
     title: str = ""
-    change: str = ""
-    is_one_off: bool = False  # Whether such failures have too little in common for any advice.
+    line: str = ""
+    by_hand: str = ""
+    is_personal: bool = False
+    cured_by: tuple[Shape, ...] = ()  # If it has none, its cause's.
+    is_one_off: bool = False  # Whether such failures have too little in common to be listed.
     cause: str = ""  # Its module's name, which the table fills in.
 
 
 class Advice(NamedTuple):
+    """It gives only a change that can be made as written, and no reason that the error does not show."""
+
     title: str  # What keeps happening, as a short sentence without a full stop.
-    change: str  # One concrete change, or else what to find out.
+    line: str = ""  # For the agent's instructions.
+    by_hand: str = ""  # Or else, what the person can do.
+    is_personal: bool = False  # Whether the line is about the machine or the client, rather than the repository.
 
 
 class Cause(NamedTuple):
     patterns: tuple[ErrorPattern, ...] = ()
     advice: Advice | None = None  # For the patterns that have none of their own.
+    cured_by: tuple[Shape, ...] = ()  # The differences that can explain why the next call worked.
     is_friction: bool = True  # If not, it is ordinary work.
     # Given the usual advice, the variant of the failure and its subject, it returns the advice to give.
     adapted: Callable[[Advice | None, str, str | None], Advice | None] = lambda usual, _variant, _subject: usual

@@ -15,8 +15,6 @@ _PATTERNS = (
         },
         subject="commit-signing",
         title="Commits fail because they cannot be signed",
-        change="Unlock the signing key before a session and keep it unlocked for longer, or give the agent a signing "
-        "key of its own that needs no prompt.",
     ),
     ErrorPattern(
         "git_login",
@@ -29,8 +27,6 @@ _PATTERNS = (
         },
         subject="git",
         title="Git cannot log in to the remote",
-        change="Give the agent's shell credentials that need no prompt, through a credential helper or a loaded SSH "
-        "key. If it should not reach the remote, say so in CLAUDE.md or AGENTS.md.",
     ),
     ErrorPattern(
         "not_logged_in",
@@ -69,15 +65,9 @@ _PATTERNS = (
         {r".*failed with status code 40[13]": "Request failed with status code 401"},
         about="host",
         title="`{}` refuses the agent's requests",
-        change="Say in CLAUDE.md or AGENTS.md that `{}` cannot be fetched, and name a tool or local copy to use.",
+        line="`{}` refuses requests from the fetch tool; use another source.",
+        is_personal=True,
     ),
 )
 
-CAUSE = Cause(
-    _PATTERNS,
-    advice=Advice(
-        "`{}` is not logged in, or lacks a right",
-        "Log `{}` in before a session, with the rights that the work needs. Add to CLAUDE.md or AGENTS.md: `If {} "
-        "asks for a login, stop and tell me.`",
-    ),
-)
+CAUSE = Cause(_PATTERNS, advice=Advice("`{}` is not logged in, or lacks a right"))

@@ -13,7 +13,6 @@ _PATTERNS = (
         has_fixed_shape=True,
         stops_tests=True,
         title="The version manager has no version of `{}` here",
-        change="Pin a version of `{}` for this repository, in `.tool-versions` or your version manager's own file.",
     ),
     ErrorPattern(
         "no_program",
@@ -39,11 +38,4 @@ _PATTERNS = (
     ),
 )
 
-CAUSE = Cause(
-    _PATTERNS,
-    advice=Advice(
-        "`{}` is not found",
-        "Put `{}` on the PATH of the agent's shell, which may not load your interactive profile. Or add to CLAUDE.md "
-        "or AGENTS.md: `{} is not on the PATH`, followed by what to run instead.",
-    ),
-)
+CAUSE = Cause(_PATTERNS, advice=Advice("`{}` is not found"), cured_by=("swap", "wrap", "unwrap", "prepare", "activate"))

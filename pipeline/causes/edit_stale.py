@@ -12,8 +12,8 @@ _PATTERNS = (
         },
         subject="unread-file",
         title="Edits are rejected because the file was not read first",
-        change="Add to CLAUDE.md or AGENTS.md: `Open a file with the read tool before you edit it; seeing it through "
-        "cat, sed or grep does not count.`",
+        line="Read a file with the read tool before you edit or overwrite it.",
+        is_personal=True,
     ),
     ErrorPattern(
         "changed_since_read",
@@ -21,9 +21,8 @@ _PATTERNS = (
         {r"(?:Error: )?File .{0,300}?been (?:unexpectedly )?modified": "File has been modified since read."},
         subject="changed-file",
         title="Edits are rejected because the file changed after it was read",
-        change="Find out what rewrites files between a read and an edit; if it is a formatting hook, move it to the "
-        "end of the turn. Otherwise add to CLAUDE.md or AGENTS.md: `After a formatter, sed or git has changed a "
-        "file, read it again before you edit it.`",
+        line="If a file may have changed since you read it, read it again before you edit it.",
+        is_personal=True,
     ),
 )
 

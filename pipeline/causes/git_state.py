@@ -9,9 +9,8 @@ _PATTERNS = (
         {r"(?:fatal|error): .{0,400}\.lock': File exists": "fatal: Unable to create '.git/index.lock': File exists."},
         subject="index.lock",
         title="Git commands collide on a lock file",
-        change="Add to CLAUDE.md or AGENTS.md: `Run git commands one after another, never as parallel calls.` If "
-        "that is already so, find the editor, prompt or hook that runs git meanwhile, and give it "
-        "`GIT_OPTIONAL_LOCKS=0`.",
+        line="Run git commands one after another, never as parallel calls.",
+        is_personal=True,
     ),
     ErrorPattern(
         "no_upstream",
@@ -23,7 +22,8 @@ _PATTERNS = (
         },
         subject="upstream",
         title="New branches have no upstream",
-        change="Run `git config --global push.autoSetupRemote true`, so that a branch's first push sets it.",
+        line="Push a new branch with `git push --set-upstream origin HEAD`.",
+        cured_by=("add",),
     ),
     ErrorPattern(
         "push_protected",
@@ -31,7 +31,6 @@ _PATTERNS = (
         {r"! \[remote rejected\]": " ! [remote rejected] main -> main (protected branch hook declined)"},
         subject="protected-branch",
         title="The remote declines the agent's pushes",
-        change="Find out which rule of the remote they break, and state it in CLAUDE.md or AGENTS.md.",
     ),
     ErrorPattern(
         "push_behind",
@@ -44,7 +43,7 @@ _PATTERNS = (
         },
         subject="diverged",
         title="The branch has moved on the remote when the agent pushes or pulls",
-        change="Add to CLAUDE.md or AGENTS.md: `Run git pull --rebase before you push.`",
+        line="Run `git pull --rebase` before you push.",
     ),
     ErrorPattern(
         "dirty_tree",
@@ -59,8 +58,7 @@ _PATTERNS = (
         },
         subject="uncommitted-changes",
         title="Uncommitted changes stop a checkout, pull or rebase",
-        change="Run `git config rebase.autoStash true`, and add to CLAUDE.md or AGENTS.md: `Check git status, and "
-        "commit or stash, before you switch branches.`",
+        line="Check `git status`, and commit or stash your changes, before you pull, rebase or switch branches.",
     ),
     ErrorPattern(
         "conflict",
@@ -80,8 +78,7 @@ _PATTERNS = (
         {r"The following paths are ignored.*\n<path>": "The following paths are ignored by .gitignore:\nweb/«dist»"},
         about="file",
         title="The agent tries to add `{}`, which git ignores",
-        change="If `{}` belongs in the repository, narrow the pattern that `git check-ignore -v` shows for it. If "
-        "not, add to CLAUDE.md or AGENTS.md: `Never stage {}.`",
+        cured_by=("ignored",),
     ),
     ErrorPattern(
         "branch_in_worktree",
@@ -89,8 +86,7 @@ _PATTERNS = (
         {r"fatal: \S+ is already (?:checked out|used by worktree)": "fatal: 'main' is already used by worktree"},
         subject="worktree",
         title="The agent checks out a branch that another worktree holds",
-        change="Add to CLAUDE.md or AGENTS.md: `You may be in a worktree; branch from the remote's default branch "
-        "instead of checking it out.`",
+        line="In a worktree, branch from the remote's default branch instead of checking it out.",
     ),
     ErrorPattern(
         "not_a_repository",
@@ -98,7 +94,6 @@ _PATTERNS = (
         {r"(?:failed to run git: )?fatal: not a git repository": "fatal: not a git repository (or any parent): .git"},
         subject="no-repository",
         title="Git is run outside a repository",
-        change="Say in CLAUDE.md or AGENTS.md which folders are repositories, or start the agent inside one.",
     ),
     ErrorPattern(
         "no_identity",
@@ -106,7 +101,7 @@ _PATTERNS = (
         {r"Author identity unknown": "Author identity unknown"},
         subject="identity",
         title="Git has no author to commit as",
-        change="Set `user.name` and `user.email` with `git config` where the agent runs.",
+        by_hand="Set `user.name` and `user.email` with `git config` where the agent runs.",
     ),
     ErrorPattern(
         "no_revision",
@@ -122,8 +117,7 @@ _PATTERNS = (
             ),
         },
         title="Git does not know `{}`",
-        change="Find the instruction, skill or habit that names `{}`, and write the real names of the default branch "
-        "and the remote in CLAUDE.md or AGENTS.md.",
+        cured_by=("swap",),
     ),
     ErrorPattern(
         "git_refuses",

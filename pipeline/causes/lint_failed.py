@@ -17,6 +17,15 @@ _LINT_RULES = {
     "no-floating-promises": "Await every promise, or mark it with void.",
     "no-console": "Do not call console; use the project's logger.",
     "prefer-const": "Declare with const whatever is never reassigned.",
+    "noUnusedImports": "Remove the imports that an edit leaves unused.",
+    "noUnusedVariables": "Remove the variables that an edit leaves unused.",
+    "noExplicitAny": "Never use the type any; write the real type, or unknown.",
+    "noNonNullAssertion": "Check for null instead of asserting with an exclamation mark.",
+    "noNamespaceImport": "Import names one by one, never a whole module with a star.",
+    "noUselessUndefined": "Leave out an explicit undefined in returns and initial values.",
+    "useAwait": "Make a function async only if it awaits something.",
+    "useBlockStatements": "Put braces around the body of every if and loop.",
+    "useImportType": "Import what is used only as a type with import type.",
     "errcheck": "Check every returned error, also those of Close and of writes.",
     "wrapcheck": "Wrap each error from another package with fmt.Errorf and %w before you return it.",
     "nolintlint": "Add a nolint comment only where the linter reports something, with the linter's name and a reason.",
@@ -30,23 +39,21 @@ _LINT_RULES = {
 }
 
 
-def _formatter(name: str, priority: int, command: str, samples: dict[str, str]) -> ErrorPattern:
+def _formatter(name: str, priority: int, tool: str, samples: dict[str, str]) -> ErrorPattern:
+    """Its line names no command, since a project runs its formatter in a way of its own, which only a cure shows."""
     return ErrorPattern(
         name.replace("-", "_"),
         priority,
         samples,
         subject=name,
-        title=f"Code is left unformatted until a check asks for `{command}`",
-        change=f"Run `{command}` on the changed files in a hook at the end of each turn, or add to CLAUDE.md or "
-        f"AGENTS.md: `Run {command} on the files you changed before you check or commit.`",
+        title=f"Code is left unformatted until a check by {tool} fails",
+        line=f"Format the files that you changed with {tool} before you run checks or commit.",
     )
 
 
 def _with_rule(advice: Advice | None, _variant: str, subject: str | None) -> Advice | None:
     line = _LINT_RULES.get((subject or "").rpartition("/")[2])
-    if not (advice and line):
-        return advice
-    return Advice(advice.title, f"Add to CLAUDE.md or AGENTS.md: `{line}` Or turn the rule off.")
+    return advice._replace(line=f"{line[:-1]} (lint rule `{{}}`).") if advice and line else advice
 
 
 _PATTERNS = (
@@ -86,19 +93,19 @@ _PATTERNS = (
     _formatter(
         "prettier",
         560,
-        "prettier --write",
+        "Prettier",
         {r"\[warn\] Code style issues": "[warn] Code style issues found in 2 files."},
     ),
-    _formatter("ruff-format", 570, "ruff format", {r"Would reformat: ": "Would reformat: tax.py"}),
-    _formatter("black", 580, "black", {r"would reformat \S": "would reformat tax.py"}),
+    _formatter("ruff-format", 570, "Ruff", {r"Would reformat: ": "Would reformat: tax.py"}),
+    _formatter("black", 580, "Black", {r"would reformat \S": "would reformat tax.py"}),
     _formatter(
         "isort", 590, "isort", {r"ERROR: .{0,300} Imports are incorrectly": "ERROR: a.py Imports are incorrectly"}
     ),
-    _formatter("rustfmt", 600, "cargo fmt", {r"Diff in \S+\.rs\b": "Diff in /app/src/main.rs:4:"}),
+    _formatter("rustfmt", 600, "rustfmt", {r"Diff in \S+\.rs\b": "Diff in /app/src/main.rs:4:"}),
     _formatter(
         "gofmt",
         610,
-        "gofmt -w",
+        "gofmt",
         {
             r".*\bgo files .{0,30}(?:formatted|gofmt)": "Go files must be formatted:",
             r".*\bdiff \S+\.go\.orig ": "diff cart.go.orig cart.go",
@@ -116,14 +123,12 @@ _PATTERNS = (
     _formatter(
         "dotnet-format", 630, "dotnet format", {r"\S+ error WHITESPACE:": "A.cs(1,1): error WHITESPACE: Fix it."}
     ),
-    _formatter("biome", 640, "biome format --write", {r"[×✖] Formatter would have": "× Formatter would have printed"}),
-    _formatter(
-        "spotless", 650, "spotlessApply", {r".*files had format violations": "> These files had format violations:"}
-    ),
+    _formatter("biome", 640, "Biome", {r"[×✖] Formatter would have": "× Formatter would have printed"}),
+    _formatter("spotless", 650, "Spotless", {r".*files had format violations": "> These files had format violations:"}),
     _formatter(
         "clang-format",
         660,
-        "clang-format -i",
+        "clang-format",
         {r"\S+ error: code should be clang-formatted": "a.c:1:4: error: code should be clang-formatted"},
     ),
     ErrorPattern(
@@ -135,8 +140,6 @@ _PATTERNS = (
         },
         subject="credo",
         title="Credo keeps finding issues",
-        change="Read which of Credo's messages recur in these sessions, and state those rules in CLAUDE.md or "
-        "AGENTS.md. Add there too: `Run mix credo on the files you changed before you commit.`",
     ),
     ErrorPattern(
         "linter",
@@ -151,8 +154,6 @@ _PATTERNS = (
         },
         has_fixed_shape=True,
         title="The check `{}` keeps failing",
-        change="Read what `{}` reports in these sessions, and state the rules that recur in CLAUDE.md or AGENTS.md. "
-        "Run it in a hook after edits, so that the agent hears of them at once.",
     ),
     ErrorPattern(
         "lint_summary",
@@ -172,12 +173,4 @@ _PATTERNS = (
     ),
 )
 
-CAUSE = Cause(
-    _PATTERNS,
-    advice=Advice(
-        "The lint rule `{}` keeps failing",
-        "Add to CLAUDE.md or AGENTS.md: `Write code that passes the lint rule {}`, with one example of the accepted "
-        "form. If the linter can fix it, run that in a hook; if you do not want the rule, turn it off.",
-    ),
-    adapted=_with_rule,
-)
+CAUSE = Cause(_PATTERNS, advice=Advice("The lint rule `{}` keeps failing"), cured_by=("format",), adapted=_with_rule)

@@ -14,7 +14,6 @@ _PATTERNS = (
         subject="browser",
         stops_tests=True,
         title="The browser that the tests or tools drive is not installed",
-        change="Install it when the environment is set up, with `playwright install` or your driver's equivalent.",
     ),
     ErrorPattern(
         "no_python_module",
@@ -26,8 +25,6 @@ _PATTERNS = (
         has_fixed_shape=True,
         stops_tests=True,
         title="Python cannot import `{}`",
-        change="If the project's environment has `{}`, the agent uses another interpreter: put the command that runs "
-        "the right one in CLAUDE.md or AGENTS.md. If not, add the package to the project's dependencies.",
     ),
     ErrorPattern(
         "no_node_module",
@@ -86,16 +83,7 @@ _PATTERNS = (
         subject="dependencies",
         stops_tests=True,
         title="The project's dependencies are not installed, or are out of date",
-        change="Install them in a hook that runs when a session or worktree starts, or put the install command at "
-        "the top of CLAUDE.md or AGENTS.md.",
     ),
 )
 
-CAUSE = Cause(
-    _PATTERNS,
-    advice=Advice(
-        "The dependency `{}` is missing",
-        "If the project declares `{}`, install the dependencies in a hook when a session or worktree starts. If not, "
-        "declare it, or say in CLAUDE.md or AGENTS.md what to use instead.",
-    ),
-)
+CAUSE = Cause(_PATTERNS, advice=Advice("`{}` cannot be loaded"), cured_by=("swap", "wrap", "prepare", "activate"))

@@ -12,7 +12,6 @@ _PATTERNS = (
         subject="docker",
         stops_tests=True,
         title="Docker is not running",
-        change="Start Docker before a session, or say in CLAUDE.md or AGENTS.md how to start it or do without it.",
     ),
     ErrorPattern(
         "no_registry",
@@ -30,7 +29,6 @@ _PATTERNS = (
         about="host",
         stops_tests=True,
         title="Packages cannot be fetched from `{}`",
-        change="Install the dependencies before the session starts, or allow `{}` in the sandbox's network settings.",
     ),
     ErrorPattern(
         "no_host",
@@ -70,8 +68,6 @@ _PATTERNS = (
         subject="database",
         stops_tests=True,
         title="The database is not running when the agent needs it",
-        change="Put the command that starts the database in CLAUDE.md or AGENTS.md, or run it in a hook when a "
-        "session starts.",
     ),
     ErrorPattern(
         "no_server",
@@ -88,8 +84,6 @@ _PATTERNS = (
         },
         about="host",
         title="Nothing answers at `{}`",
-        change="Find out which service the agent expects at `{}`, and put its port and the command that starts it in "
-        "CLAUDE.md or AGENTS.md.",
     ),
     ErrorPattern(
         "bad_certificate",
@@ -100,7 +94,6 @@ _PATTERNS = (
         },
         about="host",
         title="The certificate of `{}` is not trusted",
-        change="Find out who signs the certificate of `{}`, and add that authority to the agent's trust store.",
     ),
     ErrorPattern(
         "request_failed",
@@ -121,11 +114,4 @@ _PATTERNS = (
     ),
 )
 
-CAUSE = Cause(
-    _PATTERNS,
-    advice=Advice(
-        "`{}` cannot be reached",
-        "If the agent needs `{}`, allow it in the sandbox's or the proxy's network settings. If not, add to CLAUDE.md "
-        "or AGENTS.md: `{} cannot be reached from your shell; do not retry.`",
-    ),
-)
+CAUSE = Cause(_PATTERNS, advice=Advice("`{}` cannot be reached"))

@@ -9,8 +9,7 @@ _PATTERNS = (
         {r".*Could not resolve to a Repository": "GraphQL: Could not resolve to a Repository with the name 'a/b'."},
         subject="repository-name",
         title="The agent asks GitHub for a repository that it cannot find",
-        change="Write the repository's `owner/name` in CLAUDE.md or AGENTS.md, or add: `Get the owner and name from "
-        "gh repo view --json nameWithOwner; never guess them.`",
+        line="Get this repository's owner and name from `gh repo view --json nameWithOwner`; never guess them.",
     ),
     ErrorPattern(
         "port_in_use",
@@ -23,8 +22,7 @@ _PATTERNS = (
         subject="port-in-use",
         stops_tests=True,
         title="Servers cannot start because their port is taken",
-        change="Add to CLAUDE.md or AGENTS.md: `Check whether the server is already running before you start it, "
-        "and stop the servers that you start.`",
+        line="Check whether a server is already running before you start it, and stop the servers that you start.",
     ),
     ErrorPattern(
         "git_hook",
@@ -32,8 +30,7 @@ _PATTERNS = (
         {r"husky - \S+ (?:script failed|hook exited)": "husky - pre-commit script failed (code 1)"},
         subject="git-hook",
         title="A git hook rejects the agent's commits or pushes",
-        change="Read what the hook demands in these sessions, and list those steps in CLAUDE.md or AGENTS.md as "
-        "things to do before a commit.",
+        cured_by=("format",),
     ),
     # These say only that something failed, which a pipe may have hidden.
     ErrorPattern(

@@ -33,8 +33,8 @@ _PATTERNS = (
         about="file",
         stops_tests=True,
         title="`cd` does not find `{}`",
-        change="Add to CLAUDE.md or AGENTS.md: `Use absolute paths with cd; the shell may already be in another "
-        "folder.` If `{}` has moved, correct the instructions that name it.",
+        line="Give `cd` an absolute path; the shell may already be in another folder.",
+        is_personal=True,
     ),
     ErrorPattern(
         "no_project_here",
@@ -57,7 +57,6 @@ _PATTERNS = (
         about="file",
         stops_tests=True,
         title="Commands are run in a folder that has no `{}`",
-        change="Say in CLAUDE.md or AGENTS.md which folder holds `{}`, and that its commands must be run there.",
     ),
     ErrorPattern(
         "no_config",
@@ -106,11 +105,4 @@ _PATTERNS = (
     ),
 )
 
-CAUSE = Cause(
-    _PATTERNS,
-    advice=Advice(
-        "The agent looks for `{}` where there is none",
-        "Search your instructions and skills for `{}`, and correct the path. If none names it, say in CLAUDE.md or "
-        "AGENTS.md what the real one is called and where it is, or that there is none.",
-    ),
-)
+CAUSE = Cause(_PATTERNS, advice=Advice("The agent looks for `{}` where there is none"), cured_by=("rename", "prepare"))

@@ -12,8 +12,8 @@ _PATTERNS = (
         {r".* outside (?:the )?allowed (?:roots|directories)": "Access denied: /tmp/a is outside allowed directories"},
         about="tool",
         title="`{}` is given files outside the folders that it may use",
-        change="Add that folder to the server's allowed roots, or add to CLAUDE.md or AGENTS.md: `Keep files for "
-        "{} inside the project.`",
+        line="Keep the files that you give to `{}` inside the project.",
+        is_personal=True,
     ),
     ErrorPattern(
         "listen_denied",
@@ -33,9 +33,6 @@ _PATTERNS = (
         subject="listen",
         stops_tests=True,
         title="The sandbox does not let tests listen on a port",
-        change="Let the sandbox bind local ports: `sandbox.network.allowLocalBinding` in Claude Code's settings, or "
-        "`network_access = true` under `[sandbox_workspace_write]` in Codex's, which also opens the network. Or add "
-        "to AGENTS.md: `The tests open local ports; ask to run them outside the sandbox the first time.`",
     ),
     ErrorPattern(
         "cache_denied",
@@ -52,9 +49,7 @@ _PATTERNS = (
         subject="cache",
         stops_tests=True,
         title="Tools may not write to their cache folder",
-        change="Add the cache folder that the error names to the sandbox's writable paths (`writable_roots` in Codex, "
-        "`sandbox.filesystem.allowWrite` in Claude Code). Or point the tool at a writable one in the agent's "
-        "environment, with a variable such as `GOCACHE`, `UV_CACHE_DIR` or `npm_config_cache`.",
+        cured_by=("wrap",),
     ),
     ErrorPattern(
         "git_folder_denied",
@@ -69,8 +64,6 @@ _PATTERNS = (
         },
         subject=".git",
         title="Git may not write to `.git`",
-        change="Allow `git add` and `git commit` outside the sandbox with a permission rule, or add to AGENTS.md: "
-        "`The sandbox keeps .git read-only; ask for approval before a git command that writes.`",
     ),
     ErrorPattern(
         "docker_denied",
@@ -79,8 +72,6 @@ _PATTERNS = (
         subject="docker",
         stops_tests=True,
         title="The agent may not reach Docker",
-        change="Decide whether the agent should use Docker. If so, let `docker` run outside the sandbox; if not, "
-        "add to CLAUDE.md or AGENTS.md: `Docker is not available to you; skip what needs it.`",
     ),
     ErrorPattern(
         "system_python",
@@ -88,7 +79,9 @@ _PATTERNS = (
         {r"error: externally-managed-environment": "error: externally-managed-environment"},
         subject="pip",
         title="The agent tries to install packages into the system's Python",
-        change="Add to CLAUDE.md or AGENTS.md: `Install Python packages only into the project's virtual environment.`",
+        line="Install Python packages only into a virtual environment.",
+        is_personal=True,
+        cured_by=("wrap", "swap"),
     ),
     ErrorPattern(
         "needs_password",
@@ -96,7 +89,8 @@ _PATTERNS = (
         {r"sudo: a (?:password|terminal) is required": "sudo: a password is required"},
         subject="sudo",
         title="The agent tries `sudo`, which needs a password",
-        change="Add to CLAUDE.md or AGENTS.md: `You cannot use sudo; give me the command to run.`",
+        line="You cannot use `sudo`; give me the command to run.",
+        is_personal=True,
     ),
     ErrorPattern(
         "not_executable",
@@ -108,7 +102,7 @@ _PATTERNS = (
         about="file",
         stops_tests=True,
         title="`{}` cannot be run",
-        change="If `{}` is a script, make it executable with `chmod +x`, and commit the new mode.",
+        cured_by=("wrap",),
     ),
     ErrorPattern(
         "denied",
@@ -128,11 +122,4 @@ _PATTERNS = (
     ),
 )
 
-CAUSE = Cause(
-    _PATTERNS,
-    advice=Advice(
-        "Access to `{}` is denied",
-        "Find out whether the sandbox or the file's own mode denies `{}`. Grant access if the agent needs it; if "
-        "not, say in CLAUDE.md or AGENTS.md that it is off limits.",
-    ),
-)
+CAUSE = Cause(_PATTERNS, advice=Advice("Access to `{}` is denied"))

@@ -16,8 +16,6 @@ _PATTERNS = (
         about="program",
         stops_tests=True,
         title="`{}` runs until it is timed out",
-        change="Find out whether `{}` is slow, or waits for input or never ends. If it is slow, add to CLAUDE.md or "
-        "AGENTS.md: `Run {} in the background, or with a longer timeout.` Otherwise name a form of it that ends.",
     ),
     ErrorPattern(
         "timed_out",
@@ -32,7 +30,4 @@ _PATTERNS = (
     ),
 )
 
-CAUSE = Cause(
-    _PATTERNS,
-    advice=Advice("`{}` times out", "Find out what `{}` waits for, and give it a longer timeout if it needs one."),
-)
+CAUSE = Cause(_PATTERNS, advice=Advice("`{}` times out"))

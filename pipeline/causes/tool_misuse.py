@@ -11,15 +11,13 @@ _PATTERNS = (
             r"(?:Error: )?Skill <q><name><q> (?:was )?not found": 'Skill "«release»" not found.',
         },
         title="The agent calls a skill that does not exist, `{}`",
-        change="Search CLAUDE.md, AGENTS.md, your commands and your other skills for `{}`. Correct the name there, "
-        "or install the skill.",
+        cured_by=("rename",),
     ),
     ErrorPattern(
         "skill_not_callable",
         50,
         {r"Skill <name> cannot be used with": "Skill «deploy» cannot be used with Skill tool"},
         title="The agent calls the skill `{}`, which it may not call",
-        change="Remove `disable-model-invocation` from the skill `{}`, or remove the instruction to call it.",
     ),
     ErrorPattern(
         "unknown_tool",
@@ -34,8 +32,7 @@ _PATTERNS = (
             r".*tried to call unavailable tool <q><name>": "Model tried to call unavailable tool '«browse»'.",
         },
         title="The agent calls `{}`, which is not available",
-        change="Search your instructions, skills and agent definitions for `{}`. Remove the mention, or enable it "
-        "for the agents that are told to use it.",
+        cured_by=("rename",),
     ),
     ErrorPattern(
         "tool_not_loaded",
@@ -43,7 +40,8 @@ _PATTERNS = (
         {r".*Load the tool first": "InputValidationError: no schema was sent. Load the tool first."},
         subject="deferred-tool",
         title="Tools are called before their schemas are loaded",
-        change="Add to CLAUDE.md or AGENTS.md: `Load a deferred tool with the tool search before you first call it.`",
+        line="Load a deferred tool with the tool search before you first call it.",
+        is_personal=True,
     ),
     ErrorPattern(
         "read_too_large",
@@ -51,8 +49,8 @@ _PATTERNS = (
         {r".* exceeds maximum allowed (?:tokens|size)": "File content (900KB) exceeds maximum allowed size (256KB)."},
         subject="large-file",
         title="Reads fail because the result is too large",
-        change="Add to CLAUDE.md or AGENTS.md: `Search large files, logs and saved tool results first, and read "
-        "them with an offset and a limit.`",
+        line="Search a large file or a saved result first, and read it with an offset and a limit.",
+        is_personal=True,
     ),
     ErrorPattern(
         "read_a_folder",
@@ -60,7 +58,7 @@ _PATTERNS = (
         {r"(?:Error: )?EISDIR: illegal operation": "EISDIR: illegal operation on a directory, read"},
         about="file",
         title="The agent takes the folder `{}` for a file",
-        change="Say in CLAUDE.md or AGENTS.md that `{}` is a folder, and name the file in it to start from.",
+        line="`{}` is a folder; list it before you read from it.",
     ),
     ErrorPattern(
         "agent_limit",
@@ -68,7 +66,8 @@ _PATTERNS = (
         {r".*agent thread limit reached": "spawn failed: agent thread limit reached (max 4)"},
         subject="agent-limit",
         title="Subagents cannot start because too many are open",
-        change="Add to AGENTS.md: `Close each subagent once you have its result, before you start another.`",
+        line="Close each subagent once you have its result, before you start another.",
+        is_personal=True,
     ),
     ErrorPattern(
         "bad_arguments",
@@ -101,11 +100,4 @@ _PATTERNS = (
     ),
 )
 
-CAUSE = Cause(
-    _PATTERNS,
-    advice=Advice(
-        "The agent calls `{}` wrongly",
-        "See in these sessions what the calls to `{}` get wrong, and put one correct call in its description, or in "
-        "CLAUDE.md or AGENTS.md.",
-    ),
-)
+CAUSE = Cause(_PATTERNS, advice=Advice("The agent calls `{}` wrongly"), cured_by=("parameter", "drop", "add"))

@@ -9,8 +9,8 @@ BACKTICKS = ErrorPattern(
     {},
     subject="backticks",
     title="The shell runs text between backticks as a command",
-    change="Add to CLAUDE.md or AGENTS.md: `Put text that holds backticks in single quotes or a quoted heredoc, never "
-    "in double quotes.`",
+    line="Put text that holds backticks in single quotes or a quoted heredoc, never in double quotes.",
+    is_personal=True,
 )
 _PATTERNS = (
     BACKTICKS,
@@ -24,9 +24,10 @@ _PATTERNS = (
         subject="glob",
         stops_tests=True,
         title="The shell aborts commands whose glob matches no file",
-        change="Add to CLAUDE.md or AGENTS.md: `The shell rejects a glob that matches nothing. Quote patterns meant "
-        "for a program, as in --include='*.ext', and use find for files that may not exist.` In zsh, "
-        "`setopt no_nomatch` in `~/.zshenv` passes such globs on instead, as bash does.",
+        line="The shell aborts a command whose glob matches no file. Quote patterns that are meant for a program, "
+        "and look for files that may not exist with `find`.",
+        is_personal=True,
+        cured_by=("quote",),
     ),
     ErrorPattern(
         "zsh_equals",
@@ -34,8 +35,9 @@ _PATTERNS = (
         {r"(?:zsh|\(eval\)):\d+: (?==)<word> not found": "zsh:1: === not found"},
         subject="equals-sign",
         title="zsh takes a word such as `===` for a command",
-        change="Add `setopt no_equals` to `~/.zshenv`, or add to CLAUDE.md or AGENTS.md: `The shell is zsh: "
-        "quote any word that begins with =.`",
+        line="The shell is zsh: quote any word that begins with `=`.",
+        is_personal=True,
+        cured_by=("quote",),
     ),
     ErrorPattern(
         "read_only_variable",
@@ -43,7 +45,8 @@ _PATTERNS = (
         {r"<who>read-only variable: <name>": "zsh:3: read-only variable: «status»"},
         has_fixed_shape=True,
         title="Scripts assign to `{}`, which zsh reserves",
-        change="Add to CLAUDE.md or AGENTS.md: `The shell is zsh: do not name a variable {}.`",
+        line="The shell is zsh: do not name a variable `{}`.",
+        is_personal=True,
     ),
     ErrorPattern(
         "powershell_syntax",
@@ -56,8 +59,8 @@ _PATTERNS = (
         },
         subject="windows-shell",
         title="Commands are written for another shell than the one that runs them",
-        change="Say in CLAUDE.md or AGENTS.md which Windows shell and version runs commands, and that bash syntax "
-        "such as heredocs does not work in it.",
+        line="Commands run in a Windows shell; do not use bash syntax such as `&&` or heredocs.",
+        is_personal=True,
     ),
     ErrorPattern(
         "shell_syntax",
@@ -74,8 +77,9 @@ _PATTERNS = (
         },
         subject="shell-syntax",
         title="The shell cannot parse the agent's commands",
-        change="Add to CLAUDE.md or AGENTS.md: `Put patterns in single quotes, and write a script or a long text to "
-        "a file instead of quoting it inline.`",
+        line="Put patterns in single quotes, and write a script or a long text to a file instead of quoting it inline.",
+        is_personal=True,
+        cured_by=("quote",),
     ),
     ErrorPattern(
         "escaped_bang",
@@ -86,7 +90,8 @@ _PATTERNS = (
         },
         subject="exclamation-mark",
         title="A `!` in an inline script reaches the program as `\\!`",
-        change="Add to CLAUDE.md or AGENTS.md: `Pass a script that holds ! through a quoted heredoc or a file.`",
+        line="Pass a script that holds `!` through a quoted heredoc or a file.",
+        is_personal=True,
     ),
     ErrorPattern(
         "env_file_run",  # What the shell took for a program is a piece of a value, which may be a secret.
@@ -94,7 +99,7 @@ _PATTERNS = (
         {r"\S*\.env[\w.]*:(?: line |)\d+: .*not found": ".env: line 3: horse: command not found"},
         subject=".env",
         title="The shell cannot load `.env`",
-        change="Quote the values in `.env` that hold spaces or shell characters.",
+        by_hand="Quote the values in `.env` that hold spaces or shell characters.",
     ),
     ErrorPattern(
         "no_task",
@@ -117,8 +122,7 @@ _PATTERNS = (
         },
         stops_tests=True,
         title="The agent runs a task that does not exist, `{}`",
-        change="Add a task named `{}` that does what the agent expects, or list the real tasks, and the folders to "
-        "run them in, in CLAUDE.md or AGENTS.md.",
+        cured_by=("swap",),
     ),
     ErrorPattern(
         "needs_terminal",
@@ -131,7 +135,7 @@ _PATTERNS = (
         },
         about="program",
         title="`{}` asks for a terminal, which the agent does not have",
-        change="Find the flags with which `{}` runs without prompts, and put that command in CLAUDE.md or AGENTS.md.",
+        cured_by=("add", "wrap"),
     ),
     ErrorPattern(
         "folder_for_file",
@@ -139,7 +143,7 @@ _PATTERNS = (
         {r"(?:cat|head|tail|sed|nl): (?:[a-z' ]{1,20} )?<q><path><q>: Is a directory": "cat: «tasks»: Is a directory"},
         about="file",
         title="The agent takes the folder `{}` for a file",
-        change="Say in CLAUDE.md or AGENTS.md that `{}` is a folder, and name the file in it to start from.",
+        line="`{}` is a folder; list it before you read from it.",
     ),
     ErrorPattern(
         "bad_expression",
@@ -204,9 +208,6 @@ _PATTERNS = (
 
 CAUSE = Cause(
     _PATTERNS,
-    advice=Advice(
-        "`{}` is called with arguments that it does not accept",
-        "See in these sessions which arguments `{}` rejects, and put the forms that work in CLAUDE.md or AGENTS.md. "
-        "If an instruction or a hook tells the agent to use `{}`, say there when not to.",
-    ),
+    advice=Advice("`{}` is called with arguments that it does not accept"),
+    cured_by=("swap", "drop", "add", "unwrap"),
 )

@@ -18,16 +18,16 @@ BY_NAME = {error.name: error for error in ERROR_PATTERNS}
 
 
 def advice_for(name: str, variant: str | None, subject: str | None) -> Advice | None:
-    """Returns None where failures of this kind have too little in common for one change to resolve them."""
+    """Returns None where failures of this kind have too little in common to be listed together."""
     cause = CAUSES.get(name, Cause())
     named = [each for each in cause.patterns if each.name == variant]
     error = next(iter(named or [each for each in cause.patterns if subject and each.subject == subject]), None)
     if error and error.is_one_off:
         return None
     subject = (error and error.subject) or subject
-    advice = cause.adapted(
-        Advice(error.title, error.change) if error and error.title else cause.advice, variant or "", subject
-    )
+    own = Advice(error.title, error.line, error.by_hand, error.is_personal) if error and error.title else None
+    advice = cause.adapted(own or cause.advice, variant or "", subject)
     if advice is None or (subject is None and "{}" in advice.title):
         return None
-    return Advice(*(text.replace("{}", subject or "") for text in advice))
+    title, line, by_hand = (text.replace("{}", subject or "") for text in advice[:3])
+    return Advice(title, line, by_hand, advice.is_personal)

@@ -8,7 +8,10 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
+import msgspec
+
 from agent_debrief.core.settings import Settings
+from agent_debrief.pipeline.cures.watching import Watch
 from agent_debrief.pipeline.diagnosis import diagnose
 from agent_debrief.pipeline.diagnosis.steps import is_plain_no
 from agent_debrief.pipeline.prices import names_region
@@ -23,9 +26,11 @@ from agent_debrief.pipeline.schema import Call, Category, Event, EventKind, Prom
 from agent_debrief.pipeline.shell import effects, git_work, vouching
 from agent_debrief.pipeline.shell.classify import Command, classify
 from agent_debrief.pipeline.shell.verdicts import Run, git_steps_of, run_of
+from agent_debrief.pipeline.shell.vocabulary import is_known
 
 _NO_RUN, _NO_CAUSE = (None, None, None, None, ()), (None, None, None, False, ())
 MAX_OUTPUT = 1_000_000  # Of a call that prints in parts, so much is kept of the earlier ones.
+_WORD = re.compile(r"[\w@][\w./:+-]*\w")
 _NAME = re.compile(r"[\w.:/@\[\]-]{1,128}")
 
 
@@ -37,6 +42,12 @@ def name_or(text: str | None, fallback: str) -> str:
 def size_of(text: str) -> int:
     """Returns the size of a text in bytes."""
     return len(text) if text.isascii() else len(text.encode(errors="replace"))
+
+
+def _as_text(given: object) -> str:
+    if isinstance(given, msgspec.Raw):
+        return bytes(given).decode(errors="replace")
+    return given if isinstance(given, str) else "" if given is None else msgspec.json.encode(given).decode()
 
 
 class Recorder:
@@ -67,6 +78,8 @@ class Recorder:
         # Whether a person asked to see the text. Unless so, a reader need not decode any that only they would read.
         self.is_quoting = listener.get() is not None
         self._quotes = Quotes()
+        self._watch = Watch()
+        self._instruction_edits: list[tuple[Call, str]] = []
         self._texts: defaultdict[int, CallText] = defaultdict(CallText)
 
     def saw_message(self, at: int | None) -> None:
@@ -121,11 +134,15 @@ class Recorder:
         row.is_total = row.is_aside = True
         return row
 
-    def quote(self, call: Call, given: str | None = None, output: str | None = None) -> None:
-        """Takes in a call's input or its result, which are kept only for a person who asked to see them."""
+    def quote(self, call: Call, given: object = None, output: str | None = None) -> None:
+        """Takes in a call's input, as text or as JSON, or its result. They are kept only for a person who asked."""
+        if given is not None:
+            self._watch.attempt(call).given = given
+        if output is not None:
+            self._watch.saw_output(call, output)
         if self.is_quoting:
             text = self._texts[id(call)]
-            text.given, text.output = given or text.given, output or text.output
+            text.given, text.output = _as_text(given) or text.given, output or text.output
 
     def event(self, event_id: str, kind: EventKind, line: int, at: int | None, detail: str | None = None) -> None:
         """Adds an event, unless its record was seen before."""
@@ -146,6 +163,7 @@ class Recorder:
             call_id, origin, tool, category, line, at, self.tick(at), model, scratch_lines=0, branch=self.branch
         )
         self.calls.append(call)
+        self._watch.start(call)
         return call
 
     def set_action(self, call: Call, *identity: Hashable) -> None:
@@ -155,7 +173,7 @@ class Recorder:
     def start_command(self, call: Call, text: str, directory: str | None) -> Command:
         """Takes in a shell call's command. In another `directory` it is another action, unless it begins with `cd`."""
         self.quote(call, text)
-        command = classify(text, self.settings.test_commands)
+        command = self._watch.attempt(call).command = classify(text, self.settings.test_commands)
         call.target, call.git_step = vouching.program_of(command), command.git_step
         if command.runs_tests:
             call.test_outcome = "unknown"
@@ -166,6 +184,8 @@ class Recorder:
     def finish_command(self, call: Call, command: Command, output: str, exit_code: int | None) -> None:
         """Takes in a shell call's output. Call this once its status is set; again, if more output comes."""
         self.quote(call, output=output)
+        attempt = self._watch.attempt(call)
+        attempt.command, attempt.exit_code = command, exit_code
         if call.status == "refused":
             return
         self._record_run(call, run := run_of(command, output, exit_code))
@@ -209,6 +229,8 @@ class Recorder:
                 call.lacks_lines = call.lacks_lines or change.lacks_lines or None
         call.changed = ",".join(sorted(kinds)) or None
         call.edits_instructions = any(map(is_instructions, paths)) or None
+        if call.edits_instructions:
+            self._instruction_edits.append((call, _as_text(self._watch.attempt(call).given)))
 
     def finish(self, transcript: Transcript) -> Reading:
         for call in self.calls:
@@ -219,6 +241,9 @@ class Recorder:
             elif call.status == "failed" and call.cause is None:
                 call.cause = "other"
         self.actions.saw_file(self.cwd)
+        if self.settings.keep_commands:
+            self._watch.finish(self.actions.files)
+            self._note_names_written()
         self.actions.number(self.calls)
         self._number_tests_and_files()
         transcript.runtime_version = name_or(self.version, "") or None
@@ -253,6 +278,14 @@ class Recorder:
         call.printed_subject = subject if is_printed and self.settings.keep_commands else None
         names, signs = zip(*others, strict=True) if others and self.settings.keep_commands else ((), ())
         call.other_subjects, call.other_signs = " ".join(names) or None, " ".join(signs) or None
+
+    def _note_names_written(self) -> None:
+        """Notes which subjects of this agent's failures, and which known words in backticks, its instructions name."""
+        for call, text in self._instruction_edits:
+            text = text.replace("\\n", " ")  # It may be JSON.
+            subjects = {name for each in self.calls for name in (each.subject, each.printed_subject) if name}
+            as_code = filter(is_known, _WORD.findall(" ".join(text.split("`")[1::2])))
+            call.names_written = " ".join(sorted({*as_code, *subjects.intersection(_WORD.findall(text))})) or None
 
     def _number_tests_and_files(self) -> None:
         """Stores a number for each test that failed, and for each file to which an edit failed."""

@@ -112,8 +112,7 @@ class ToolCalls:
         category = category or self._toolset.categories.get(tool) or category_of_unknown_tool(tool)
         call = recorder.call(call_id, tool, category, line, at, model, origin)
         started = Started(call, arguments)
-        if recorder.is_quoting:
-            recorder.quote(call, started.as_text)
+        recorder.quote(call, (category == "edit" and started.argument("patch")) or arguments)
         if category == "shell":
             if text := started.argument("command"):
                 started.command = recorder.start_command(call, text, started.argument("folder"))

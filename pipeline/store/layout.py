@@ -62,6 +62,7 @@ class Store:
         self.ledger_path = self.path / "reviews.sqlite"
         self.ledger_mark_path = self.path / "reviews.made"  # Tells a lost ledger from one that never held a review.
         self.reports_path = self.path / "reports"
+        self.journal_path = self.path / "changes"
         self.cache_path = self.path / "cache"
         self.damaged_path = self.path / "damaged"
 

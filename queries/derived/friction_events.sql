@@ -8,10 +8,13 @@
 --   variant        the error pattern that matched, who refused the call, or the event that the hook is for and whether it broke
 --   subject        as in `friction`
 --   cost_usd       its share of the agent's next request, which had to deal with it
+--   activity       its program, or else its tool
+--   cure           what worked next, with `cure_context`
 --   seconds        from the call until that request, or until its own result if that is later
 WITH calls AS MATERIALIZED (
     SELECT
-        session_id, transcript_id, agent_number, line_number, ordered_at, called_at, finished_at,
+        session_id, transcript_id, agent_number, line_number, ordered_at, called_at, finished_at, cure, cure_context,
+        coalesce(if(category = 'shell', target, NULL), tool) AS activity,
         coalesce(cause, 'refused') AS cause,
         coalesce(sign, refused_by) AS variant,
         coalesce(subject, printed_subject, CASE WHEN status = 'refused' THEN if(category = 'shell', target, tool) END) AS subject,
@@ -44,11 +47,12 @@ SELECT
     unnest([variant] || if(other_subjects IS NULL, [], other_signs)) AS variant,
     unnest([subject] || coalesce(other_subjects, [])) AS subject,
     cost_usd / (1 + coalesce(len(other_subjects), 0)) AS cost_usd,
+    activity, cure, cure_context,
     if(milliseconds BETWEEN 0 AND 30 * 60 * 1000, milliseconds / 1000, NULL) / (1 + coalesce(len(other_subjects), 0)) AS seconds
 FROM priced
 UNION ALL
 SELECT
     session_id, transcript_id, line_number, known_time(ordered_at), kind,
-    nullif(concat(detail, if(is_broken, ':broken', NULL)), ''), subject, NULL, NULL
+    nullif(concat(detail, if(is_broken, ':broken', NULL)), ''), subject, NULL, NULL, NULL, NULL, NULL
 FROM base.own_events
 WHERE kind = 'hook_failure'

@@ -1,28 +1,33 @@
 """Which friction, and which patterns of spend, keep recurring in a repository."""
 
 from datetime import datetime
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
+import msgspec
 from msgspec import Struct
 
 from agent_debrief.core.words import dollars, span
+from agent_debrief.pipeline.changes.journal import Change
 from agent_debrief.pipeline.sharing import Id, Label, Name, Private, Public, Repository, RuntimeName, Share
 from agent_debrief.queries.database import Database
 
 
 class Example(Struct, frozen=True):
-    """A session to open, at the place where it first met the friction."""
+    """A session to open, at the place where it was cured of the friction, or else first met it."""
 
     session_id: Id
     path: Private | None
     line_number: int
     occurred_at: datetime | None
     calls: int
+    is_main: bool = False  # Whether the line is one of the main agent's only file.
+    short_id: Private | None = None  # The start of its id, if no other session has that.
 
 
 class Elsewhere(Struct, frozen=True):
     repository: Repository | None
     sessions: int
+    id: Private | None = None  # Only where it recurs.
 
 
 class Friction(Struct, frozen=True):
@@ -42,7 +47,7 @@ class Friction(Struct, frozen=True):
     later_sessions: int
     instructions_edited_at: datetime | None  # Only for friction that has gone.
     examples: list[Example]
-    also_in: list[Elsewhere]  # The other repositories that meet it most.
+    also_in: list[Elsewhere]  # The other repositories that meet it, the most affected first.
 
     @property
     def eligible_sessions(self) -> int:
@@ -63,8 +68,16 @@ class Recurrence(Friction, frozen=True):
     is_of_some_labels: bool | None
     is_pattern: bool
     tokens: int | None
-    quiet_seconds: float | None
-    programs: Annotated[list[str] | None, Share.PRIVATE]
+    id: Private | None
+    home: Private | None
+    folders: Annotated[list[str] | None, Share.PRIVATE]  # Where it happened on this machine, the latest first.
+    versions: Annotated[dict[str, str | None] | None, Share.PRIVATE]  # By runtime, the most affected first.
+    activities: Annotated[list[str] | None, Share.PRIVATE]
+    cure: Private | None
+    cure_context: Private | None
+    cure_sessions: int | None
+    saving_usd: float | None
+    saving_seconds: float | None
     weight: float
 
 
@@ -79,3 +92,26 @@ def recurrences(database: Database, examples: int = 3) -> Recurrences:
     sql = "SELECT (count(*) FILTER (is_detailed), count(*) FILTER (NOT is_detailed)) FROM questions.covered"
     rows = database.ask("fixes", Recurrence, most_examples=examples)
     return Recurrences(rows, *database.column(sql, tuple[int, int])[0], database.zone.key)
+
+
+class Count(Struct, frozen=True):
+    sessions: int  # Those that met it.
+    of: int  # Those that could have.
+
+
+class Outcome(Struct, frozen=True):
+    id: str
+    repository: str | None
+    before: Count
+    after: Count
+    verdict: Literal["worked", "no_effect", "too_early"]
+
+
+def outcomes(database: Database, changes: list[Change]) -> dict[str, Outcome]:
+    """Returns how the sessions went before and after each change. The database must cover all sessions."""
+    rows = database.ask("applied", Outcome, changes=msgspec.json.encode(changes).decode())
+    return {row.id: row for row in rows}
+
+
+def repositories(database: Database) -> list[str | None]:
+    return database.column("SELECT DISTINCT repository FROM questions.covered", str | None)  # type: ignore[arg-type]

@@ -3,19 +3,19 @@
 --   is_pattern           whether it is a pattern of spend or waiting, and no friction
 --   tokens               the median size of the context or the result, for a pattern that is about one
 --   variant              the variant that most of its sessions had
---   runtimes             the runtimes that met it. Only their sessions count as chances to meet it
+--   runtimes             the runtimes that met it. Only their sessions could have met it
 --   labels               the same for the labels of bundles
+--   activities           the same for the programs and tools that met it, or that a cure put in their place
 --   is_of_some_runtimes  whether the repository has sessions of other runtimes too
 --   is_of_some_labels    whether it has sessions under other labels too
---   quiet_seconds        from the last time that it showed to the end of the newest session that could have met it
---   hits                 for each session that met it, newest first: the first place, the last time, and the sums
+--   hits                 for each session that met it: the first place, the last time, the first cure, and the sums
 WITH sessions AS (
     SELECT session_id, repository, runtime, label, started_at, ended_at FROM questions.covered WHERE is_detailed
 ),
 
-hits AS (
+hits AS MATERIALIZED (
     SELECT
-        repository, cause, subject, session_id, runtime, label, is_pattern,
+        hash(repository, cause, subject) AS number, repository, cause, subject, session_id, runtime, label, is_pattern,
         median(tokens) AS tokens,
         mode(variant ORDER BY variant) AS variant,
         count(*) AS calls,
@@ -24,7 +24,8 @@ hits AS (
         sum(cost_usd) AS cost_usd,
         bool_and(happened_at IS NOT NULL) AS is_dated,
         sum(seconds) AS seconds,
-        arg_min({'transcript_id': transcript_id, 'line_number': line_number}, (happened_at, transcript_id, line_number)) AS place
+        list(DISTINCT activity) AS activities,
+        min((cure IS NULL, happened_at, transcript_id, line_number, cure, cure_context)) AS first
     FROM (
         SELECT *, false AS is_pattern FROM derived.friction_events
         UNION ALL BY NAME
@@ -34,10 +35,9 @@ hits AS (
     GROUP BY ALL
 ),
 
-grouped AS (
+grouped AS MATERIALIZED (
     SELECT
-        row_number() OVER () AS number,
-        repository, cause, subject, is_pattern,
+        number, repository, cause, subject, is_pattern,
         median(tokens)::BIGINT AS tokens,
         count(*) AS sessions,
         sum(calls)::BIGINT AS calls,
@@ -47,25 +47,29 @@ grouped AS (
         round(sum(cost_usd), 9) AS cost_usd,
         round(sum(seconds), 3) AS seconds,
         mode(variant ORDER BY variant) AS variant,
-        list_sort(list(DISTINCT runtime)) AS runtimes,
-        list_sort(list(DISTINCT label)) AS labels,
-        list(struct_pack(session_id, place, last_at, calls, cost_usd, seconds) ORDER BY last_at DESC, session_id) AS hits
+        distinct_names(list(runtime)) AS runtimes,
+        distinct_names(list(label)) AS labels,
+        distinct_names(flatten(list(activities) || list(coalesce((first[5] ->> '$[2][*]'), [])))) AS activities,
+        list({
+            session_id: session_id, occurred_at: first[2], transcript_id: first[3], line_number: first[4], cure: first[5],
+            cure_context: first[6], last_at: last_at, calls: calls, cost_usd: cost_usd, seconds: seconds
+        }) AS hits
     FROM hits
-    GROUP BY repository, cause, subject, is_pattern
+    GROUP BY number, repository, cause, subject, is_pattern
 ),
 
-eligible_sessions AS (
+eligible_sessions AS NOT MATERIALIZED (
     SELECT
-        number, started_at, ended_at, if(is_dated, first_at, NULL) AS first_at, if(is_dated, last_at, NULL) AS last_at,
+        number, session_id, started_at, ended_at, if(is_dated, first_at, NULL) AS first_at, if(is_dated, last_at, NULL) AS last_at,
         list_contains(runtimes, runtime) AS is_same_runtime,
         list_contains(labels, label) AS is_same_label,
-        is_same_runtime AND is_same_label AS counts
+        is_same_runtime AND is_same_label AND could_meet(working.activities, grouped.activities) AS counts
     FROM grouped
-    JOIN (SELECT * FROM sessions SEMI JOIN derived.working_sessions USING (session_id)) AS working
+    JOIN (FROM sessions JOIN derived.working_sessions USING (session_id)) AS working
         ON working.repository IS NOT DISTINCT FROM grouped.repository
 ),
 
-counted AS (
+counted AS MATERIALIZED (
     SELECT
         number,
         count(*) FILTER (counts) AS all_sessions,
@@ -79,32 +83,41 @@ counted AS (
     GROUP BY number
 ),
 
--- If it were steady, any session would be as likely to meet it as any other. These are the chances that, even so, all
--- but the first would fall before the later sessions; and that all but the last would fall after the earlier ones.
+since_first AS (
+    SELECT number, session_id, started_at, started_at > eligible_sessions.last_at AS is_after, hits.calls IS NOT NULL AS has_met
+    FROM eligible_sessions
+    SEMI JOIN (FROM counted JOIN grouped USING (number) WHERE later_sessions >= 5 AND sessions >= 3) USING (number)
+    LEFT JOIN hits USING (number, session_id)
+    WHERE counts AND ended_at >= eligible_sessions.first_at
+),
+
 tested AS (
     SELECT
-        grouped.* EXCLUDE (number),
+        grouped.*,
         counted.* EXCLUDE (number, earlier_sessions, later_sessions),
         coalesce(earlier_sessions, 0) AS earlier_sessions,
         coalesce(later_sessions, 0) AS later_sessions,
         greatest(all_sessions - earlier_sessions - later_sessions, sessions) AS sessions_meanwhile,
-        lgamma(sessions_meanwhile) - lgamma(sessions_meanwhile - sessions + 1) AS log_ways,
-        list_transform([later_sessions, earlier_sessions], lambda free: exp(
-            log_ways - lgamma(sessions_meanwhile + free) + lgamma(sessions_meanwhile + free - sessions + 1)
-        )) AS by_chance
+        -- The chance that, of steady friction, all sessions but the last would fall after the earlier ones.
+        exp(
+            lgamma(sessions_meanwhile) - lgamma(sessions_meanwhile - sessions + 1)
+            - lgamma(sessions_meanwhile + earlier_sessions) + lgamma(sessions_meanwhile + earlier_sessions - sessions + 1)
+        ) AS by_chance,
+        evidence
     FROM grouped
     LEFT JOIN counted USING (number)
+    LEFT JOIN tested_drops(since_first) USING (number)
 )
 
 SELECT
-    * EXCLUDE (is_dated, all_sessions, earlier_sessions, oldest_at, newest_at, log_ways, by_chance),
-    epoch(newest_at) - epoch(last_at) AS quiet_seconds,
+    * EXCLUDE (is_dated, all_sessions, earlier_sessions, oldest_at, newest_at, by_chance, evidence),
     CASE
         -- A session without times may be the newest of all, or the oldest.
         WHEN NOT is_dated THEN 'ongoing'
-        WHEN sessions >= 3 AND later_sessions >= 5 AND by_chance[1] < 0.02 THEN 'gone'
+        -- This asks more than a verdict does, since the end of the period was chosen to fit.
+        WHEN evidence >= 3 THEN 'gone'
         WHEN first_at > newest_at - INTERVAL 14 DAY AND earlier_sessions >= 5
-            AND (oldest_at < newest_at - INTERVAL 28 DAY OR by_chance[2] < 0.05) THEN 'new'
+            AND (oldest_at < newest_at - INTERVAL 28 DAY OR by_chance < 0.05) THEN 'new'
         ELSE 'ongoing'
     END AS trend
 FROM tested

@@ -39,7 +39,12 @@ class FindingRule(NamedTuple):
 class Wording(NamedTuple):
     title: str
     cost: str  # It says what is measured and what is estimated.
-    change: str
+    # With none of the next three, it is an observation.
+    line: str = ""  # For the agent's instructions.
+    by_hand: str = ""
+    setting: str = ""  # What it is for, as `changes/places.py` names it.
+    trade_off: str = ""  # What that setting gives up.
+    is_personal: bool = False  # Whether the line is about the machine or the client, rather than the repository.
 
 
 class PatternRule(NamedTuple):

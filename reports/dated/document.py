@@ -30,10 +30,12 @@ def in_brief(report: Report) -> Document:
         yield Heading(f"What to change: {fixes.headline.lower()}")
         for each in fixes.fixes[: summary.top_fixes]:
             yield Items([f"{each.number}. {each.fix.title}", Items([Span(each.in_brief, "quiet")])])
+        for made in fixes.applied[:_FEW]:
+            yield Paragraph([Span(f"{made.verdict}: ", made.style), f"{made.change.title} ({made.place})"])
         for each in fixes.resolved[:1]:
             more = f", and {len(fixes.resolved) - 1:,} more" if fixes.resolved[1:] else ""
             yield Paragraph([Span("Resolved: ", "good"), f"{each.fix.title} ({each.place}){more}"])
-        if fixes.fixes or fixes.resolved:
+        if fixes.fixes or fixes.observations or fixes.applied or fixes.resolved:
             yield Paragraph(Span(f"For all, with what to do: {summary.command('fixes')}", "verbatim"))
     yield from _change(summary, is_brief=True)
     yield Paragraph(Span(details.causes(report.movement) if report.movement else "", "quiet"))

@@ -17,7 +17,8 @@ from agent_debrief.reports.dated import archive, stored_reports
 from agent_debrief.reports.dated.contents import Report
 from agent_debrief.reports.dated.counting import ReportWithRows
 from agent_debrief.reports.dated.stored_reports import HTML, MARKDOWN, UNREADABLE
-from agent_debrief.reports.fixes.listing import Fix, Fixes
+from agent_debrief.reports.fixes.entries import Fix
+from agent_debrief.reports.fixes.listing import Applied, Fixes, filtered
 
 _NAMES_RUNTIMES = re.compile(r"In [\d,]+ of [\d,]+( (?!sessions ).+? )sessions ")
 
@@ -52,7 +53,7 @@ def _redact(day: Path, redaction: Redaction, like: pl.DataFrame) -> bool:
         fixes = _changed(fixes, lambda fix: _without_agents(fix, redaction.anonymizer)) if is_old else fixes
     elif is_old or not redaction.spares_current:
         changes = {old: new for tool, old in _loops_in(data) if (new := redaction.shown(tool, old)) != old}
-        fixes = _changed(fixes, lambda fix: fix if _may_stay(fix, redaction.subjects) else None)
+        fixes = fixes and filtered(fixes, lambda fix: _may_stay(fix, redaction.subjects))
     pages = [day / MARKDOWN, day / HTML]
     if changes or fixes != report.fixes or not all(page.exists() for page in pages):
         for page in pages:  # First, so that a run which is stopped leaves no old page beside the new JSON.
@@ -62,14 +63,16 @@ def _redact(day: Path, redaction: Redaction, like: pl.DataFrame) -> bool:
     return True
 
 
-def _changed(found: Fixes | None, change: Callable[[Fix], Fix | None]) -> Fixes | None:
+def _changed(found: Fixes | None, change: Callable[[Fix], Fix]) -> Fixes | None:
     if found is None:
         return None
-    fixes, mended = (list(filter(None, map(change, each))) for each in (found.fixes, found.mended))
+    fixes, mended = (list(map(change, each)) for each in (found.fixes, found.mended))
     return replace(found, fixes=fixes, mended=mended)
 
 
-def _may_stay(fix: Fix, subjects: Container[str]) -> bool:
+def _may_stay(fix: Fix | Applied, subjects: Container[str]) -> bool:
+    if isinstance(fix, Fix) and fix.cure:
+        return False
     return fix.subject is None or fix.subject in subjects or fix.cause == "approval_wait"
 
 

@@ -1,29 +1,33 @@
-"""What to change: recurring friction and patterns of spend, ranked, with evidence and advice; and what was resolved."""
+"""What to change, ranked; what only recurs; what was applied, with its verdict; and what went away by itself."""
 
 from collections import Counter
-from collections.abc import Collection
-from datetime import timedelta
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterable, Mapping
+from datetime import datetime, tzinfo
+from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from agent_debrief.core import words
-from agent_debrief.pipeline.diagnosis.table import advice_for
-from agent_debrief.queries.questions.fixes import Friction, Recurrence, Recurrences
-from agent_debrief.queries.rules import pattern_rules
+from agent_debrief.pipeline.changes.edits import Line
+from agent_debrief.pipeline.changes.journal import Change, Trouble
+from agent_debrief.queries.questions.fixes import Count, Outcome, Recurrence, Recurrences
+from agent_debrief.reports.fixes.entries import Fix, entry_for
 
-if TYPE_CHECKING:
-    from agent_debrief.pipeline.anonymizer import Anonymizer
-
-_FEW_DAYS = timedelta(days=3)
+Verdict = Literal["worked", "no_effect", "too_early", "reverted"]
 
 
-class Fix(Friction, frozen=True):
+class Applied(Struct, frozen=True):
+    id: str
     title: str
+    repository: str | None
+    cause: str
+    subject: str | None
+    applied_at: datetime
+    verdict: Verdict
+    before: Count
+    after: Count
     evidence: str
-    cost: str | None  # What it cost in a sentence, which says what is measured and what is estimated.
-    change: str
 
 
 class Fixes(Struct, frozen=True):
@@ -34,93 +38,89 @@ class Fixes(Struct, frozen=True):
     mended: list[Fix]
     fixes_left_out: int
     mended_left_out: int
+    observations: list[Fix] = []
+    observations_left_out: int = 0
+    applied: list[Applied] = []
+    dismissed: list[str] = []  # Their ids.
 
 
-def listed(recurring: Recurrences, limit: int | None = None, anonymizer: "Anonymizer | None" = None) -> Fixes:
-    """Returns the fixes, and those that were resolved. `limit` caps each of the two lists."""
-    rows = map(anonymizer.record, recurring.rows) if anonymizer else recurring.rows
-    found = [(fix, row) for row in rows if (fix := _fix_for(row))]
-    fixes = _varied([(fix, row) for fix, row in found if fix.trend != "gone"])
-    resolved = _varied([(fix, row) for fix, row in found if fix.trend == "gone"])
-    left_out = (len(each) - len(each[:limit]) for each in (fixes, resolved))
-    sessions = recurring.sessions, recurring.sessions_without_causes
-    return Fixes(recurring.timezone, *sessions, fixes[:limit], resolved[:limit], *left_out)
+def listed(
+    recurring: Recurrences, journal: Collection[Change] = (), applied: Iterable[Applied] = (), limit: int | None = None
+) -> Fixes:
+    """Returns the lists, without what the journal has dealt with. `limit` caps each but that of the applied fixes."""
+    entries = [(fix, row, _change_for(row, journal)) for row in recurring.rows if (fix := entry_for(row))]
+    made: set[object] = {(edit.file, edit.text) for each in journal for edit in each.edits if isinstance(edit, Line)}
+    made.update(_edit_of(fix) for fix, _, change in entries if change)
+    still_open = [(fix, row) for fix, row, change in entries if not change]
+    current = [(fix, row) for fix, row in still_open if fix.trend != "gone"]
+    lists = {
+        "fixes": _ranked([(fix, row) for fix, row in current if fix.change], made),
+        "observations": _ranked([(fix, row) for fix, row in current if not fix.change], set()),
+        "mended": [fix for fix, _ in still_open if fix.trend == "gone"],
+    }
+    found = Fixes(recurring.timezone, recurring.sessions, recurring.sessions_without_causes, [], [], 0, 0)
+    return replace(
+        found,
+        **{name: each[:limit] for name, each in lists.items()},
+        **{f"{name}_left_out": len(each) - len(each[:limit]) for name, each in lists.items()},
+        applied=list(applied),
+        dismissed=[change.id for _, _, change in entries if change and change.is_dismissed],
+    )
+
+
+def judged(change: Change, trouble: Trouble, outcome: Outcome, zone: tzinfo) -> Applied:
+    before, after, at = outcome.before, outcome.after, change.at.astimezone(zone)
+    since = f"{after.sessions:,} of {after.of:,} since" if after.of else "no session since could have met it"
+    evidence = f"In {before.sessions:,} of {words.counted(before.of, 'session')} before {words.day(at)}; {since}."
+    verdict = outcome.verdict if change.is_in_place() else "reverted"
+    named = (change.id, trouble.title, outcome.repository or trouble.repository, trouble.cause, trouble.subject)
+    return Applied(*named, at, verdict, before, after, evidence)
+
+
+def filtered(found: Fixes, keeps: Callable[[Fix | Applied], bool]) -> Fixes:
+    lists: Mapping[str, list[Fix] | list[Applied]] = asdict(found)
+    names = ("fixes", "observations", "mended", "applied")
+    return replace(found, **{name: [each for each in lists[name] if keeps(each)] for name in names})
 
 
 def without(found: Fixes, repositories: Collection[str | None], sessions: int) -> Fixes:
     """Returns what does not rest on these repositories, of which so many sessions are to be forgotten."""
-
-    def kept(fixes: list[Fix]) -> list[Fix]:
-        return [
-            replace(fix, also_in=[each for each in fix.also_in if each.repository not in repositories])
-            for fix in fixes
-            if fix.repository not in repositories
-        ]
-
-    return replace(
-        found, sessions=max(found.sessions - sessions, 0), fixes=kept(found.fixes), mended=kept(found.mended)
+    found = filtered(found, lambda entry: entry.repository not in repositories)
+    fixes, observations = (
+        [replace(fix, also_in=[each for each in fix.also_in if each.repository not in repositories]) for fix in part]
+        for part in (found.fixes, found.observations)
     )
+    return replace(found, sessions=max(found.sessions - sessions, 0), fixes=fixes, observations=observations)
 
 
-def _fix_for(row: Recurrence) -> Fix | None:
-    if row.is_pattern:
-        title, pattern_cost, change = pattern_rules()[row.cause].wording(
-            subject=row.subject,
-            variant=row.variant,
-            programs=row.programs,
-            tokens=f"{round(row.tokens or 0, -3):,}",
-            usd="an unknown amount" if row.cost_usd is None else words.dollars(row.cost_usd),
-            time=words.span(row.seconds or 0),
-        )
-        cost: str | None = pattern_cost
-    elif advice := advice_for(row.cause, row.variant, row.subject):
-        title, change = advice
-        cost = f"At least {' and '.join(row.amounts)}." if row.amounts else None
-    else:
-        return None
-    shared = {name: getattr(row, name) for name in Friction.__struct_fields__}
-    return Fix(**shared, title=title, evidence=_evidence(row), cost=cost, change=change)
+def _change_for(row: Recurrence, journal: Iterable[Change]) -> Change | None:
+    """Returns the journal's entry for a trouble. A repository that was renamed is still known by its folder."""
+    for change in journal:
+        trouble = change.trouble
+        is_alike = trouble and (trouble.cause, trouble.subject) == (row.cause, row.subject)
+        if change.id == row.id or (trouble and is_alike and trouble.folder in (row.folders or ())):
+            return change
+    return None
 
 
-def _evidence(row: Recurrence) -> str:
-    runtimes = f" {words.listed(row.runtimes)}" if row.is_of_some_runtimes else ""
-    labels = f" labelled {words.listed(row.labels)}" if row.is_of_some_labels else ""
-    if row.first_at is None or row.last_at is None:
-        share = f"{row.sessions:,} of {row.eligible_sessions:,}{runtimes} sessions{labels}"
-        return f"In {share}: {row.calls:,} times, with no dates."
-    first, last = words.day(row.first_at), words.day(row.last_at)
-    if row.trend == "gone":
-        when = f"on {last}" if first == last else f"from {first} to {last}"
-        before = f"In {row.sessions:,} of {row.sessions_meanwhile:,}{runtimes} sessions{labels} {when}"
-        edit = f" An agent edited the instructions on {words.day(at)}." if (at := row.instructions_edited_at) else ""
-        return (
-            f"{before}, and in none of the {row.later_sessions:,} since.{edit}{_doubt(row, row.last_at - row.first_at)}"
-        )
-    return (
-        f"In {row.sessions:,} of {row.eligible_sessions:,}{runtimes} sessions{labels} since {first}:"
-        f" {row.calls:,} times, last on {last}."
-    )
+def _edit_of(fix: Fix) -> object:
+    return fix.remedy and (fix.remedy.file, fix.remedy.text or fix.remedy.key)
 
 
-def _doubt(row: Recurrence, lasted: timedelta) -> str:
-    """Returns why friction that has gone may not be cured: sessions close in time are alike, which the test ignores."""
-    if row.quiet_seconds is not None and row.quiet_seconds < _FEW_DAYS.total_seconds():
-        return f" Those cover only {words.span(row.quiet_seconds)}, so it may come back."
-    is_brief = lasted < timedelta(days=1)
-    return " It lasted under a day, so it may have been one incident." if is_brief else ""
+def _ranked(entries: list[tuple[Fix, Recurrence]], made: set[object]) -> list[Fix]:
+    """Returns each trouble once, and each edit once. Those that are sure and weigh most come first.
 
-
-def _varied(weighed: list[tuple[Fix, Recurrence]]) -> list[Fix]:
-    """Ranks the fixes, which must come heaviest first.
-
-    Each counts less for every heavier one of its kind, and far less if one says the same of another repository.
+    A cure or a setting is sure, and counts double. Other advice counts less for each heavier one of its kind.
     """
-    kinds: Counter[str] = Counter()
-    troubles: Counter[tuple[str, str | None]] = Counter()
-    ranked = []
-    for fix, row in weighed:
-        troubles[row.cause, row.subject] += 1
-        kind, repeats = "pattern" if row.is_pattern else row.cause, troubles[row.cause, row.subject]
-        kinds[kind] += repeats == 1
-        ranked.append((row.weight / kinds[kind] / repeats**2, fix))
+    kinds, seen, ranked = Counter[str](), made - {None}, []
+    for fix, row in sorted(entries, key=lambda each: each[0].cure is None):
+        said = fix.cure and (fix.cure.remove, fix.cure.add)
+        # A saving is its repository's own, while advice is the same everywhere.
+        trouble = row.cause, row.subject, row.saving_usd and row.repository
+        if not seen.isdisjoint([(trouble, said), _edit_of(fix)]):
+            continue
+        seen.update(filter(None, [(trouble, said), (trouble, None), _edit_of(fix)]))
+        is_sure = fix.cure or (fix.remedy and fix.remedy.kind == "setting")
+        kinds[row.cause] += 1
+        ranked.append((row.weight * 2 if is_sure else row.weight / kinds[row.cause], fix))
     return [fix for _, fix in sorted(ranked, key=lambda pair: -pair[0])]

@@ -13,11 +13,11 @@ from agent_debrief.queries import catalog
 from agent_debrief.queries.dimensions import DIMENSIONS
 from agent_debrief.queries.questions.analysis import Analysis, Finding, Loop, ToolUse
 from agent_debrief.queries.questions.cost import CostReport, spend_by
-from agent_debrief.queries.questions.fixes import recurrences
 from agent_debrief.queries.questions.sessions import Session
-from agent_debrief.reports.fixes.listing import Fix, Fixes, listed
+from agent_debrief.reports.fixes.entries import Fix
+from agent_debrief.reports.fixes.listing import Fixes
 from agent_debrief.reports.stats.metrics import Comparison, Difference, Group, Rate
-from agent_debrief.workspace import Place, Workspace, comparing, query_process, sessions
+from agent_debrief.workspace import Place, Workspace, comparing, fixing, query_process, sessions
 
 __all__ = [
     "Analysis",
@@ -86,7 +86,7 @@ def analyze(
 
 def fixes(*, store: Place | None = None, **filters: Unpack[Filters]) -> Fixes:
     """Returns what to change, the most worthwhile first, and what was resolved."""
-    return listed(_as_stored(store, filters).ask(recurrences))
+    return _as_stored(store, filters).ask(fixing.fixes)
 
 
 def cost(by: str = "day", *, store: Place | None = None, **filters: Unpack[Filters]) -> CostReport:

@@ -98,8 +98,7 @@ class Calls:
         call = recorder.call(call_id, tool, category, line, at, model, origin)
         namesakes.append(call)
         pending = self._pending[call_id] = _Pending(call, block.input)
-        if recorder.is_quoting:
-            recorder.quote(call, bytes(block.input).decode(errors="replace"))
+        recorder.quote(call, block.input)
         if category == "shell":
             text = (decode_part(INPUT, block.input) or _NO_INPUT).command or ""
             pending.command = recorder.start_command(call, text, self.directory)

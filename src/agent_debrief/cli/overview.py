@@ -3,7 +3,10 @@
 # By purpose, each command's name, its module and function, and its line in the help.
 _GROUPS = {
     "Find what to change": {
-        "fixes": ("fixes:fixes", "List the trouble that recurs, with one change for each."),
+        "fixes": ("fixes:fixes", "List the changes to make, and whether earlier ones helped."),
+        "apply": ("changes:apply", "Make a fix's change, after showing it."),
+        "undo": ("changes:undo", "Take one change back."),
+        "dismiss": ("changes:dismiss", "Hide an entry of the list."),
         "report": ("report:report", "Print a summary, and write the dated report."),
         "cost": ("listings:cost", "Break down spend by repository, branch, model and more."),
         "compare": ("compare:compare", "See whether a change, a model or an upgrade helped."),

@@ -72,6 +72,11 @@ class Workspace(NamedTuple):
         """Where transcripts are looked for."""
         return self.scope.roots or default_roots(self.settings)
 
+    @property
+    def store_flags(self) -> list[str]:
+        """What a command that is suggested to the person needs, in order to use this store."""
+        return [] if self.store.path == Store().path else ["--store", str(self.store.path), *["--no-ingest"] * (not self.ingests)]
+
     def under(self, roots: Iterable[Path]) -> Self:
         """Returns this workspace for all the sessions under other roots; with none, for the whole store."""
         return self._replace(scope=Scope(roots=tuple(roots)))

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from agent_debrief.core import private_files
 from agent_debrief.core.errors import DebriefError
+from agent_debrief.pipeline.changes.journal import Journal
 from agent_debrief.pipeline.ingest.discovery import refuse_writing_under
 from agent_debrief.pipeline.reviews import salvage
 from agent_debrief.pipeline.store.backup import copy_tables
@@ -29,6 +30,7 @@ def back_up(workspace: Workspace, folder: Path) -> Backup:
     try:
         manifest = copy_tables(store, draft)
         reviews = salvage.copy(store, draft)
+        Journal(store).copy_to(draft)
         _copy_reports(store.reports_path, draft.reports_path)
         if store.manifest().tables.get("forgotten", []) != manifest.tables.get("forgotten", []):
             raise DebriefError("Sessions were forgotten while this backup was made: run it again.")
@@ -46,7 +48,7 @@ def back_up(workspace: Workspace, folder: Path) -> Backup:
 def _refuse_bad_place(workspace: Workspace, folder: Path) -> None:
     store = workspace.store
     refuse_writing_under(folder, workspace.settings)
-    if not (store.manifest().parts or store.ledger_path.exists()):
+    if not (store.manifest().parts or store.ledger_path.exists() or Journal(store).entries()):
         raise DebriefError(f"The store at {store.path} is empty, so there is nothing to back up.")
     if folder.is_relative_to(store.path.resolve()):
         raise DebriefError(f"{folder} is inside the store; a backup needs a folder elsewhere.")

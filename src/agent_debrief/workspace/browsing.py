@@ -6,15 +6,16 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
+from agent_debrief.pipeline.changes.journal import Journal
 from agent_debrief.queries.database import Database
-from agent_debrief.queries.questions.fixes import recurrences
+from agent_debrief.queries.questions.fixes import Recurrences, recurrences
 from agent_debrief.reports.dated.page import Page
 from agent_debrief.reports.fixes.document import FixesText
-from agent_debrief.reports.fixes.listing import Fixes, listed
-from agent_debrief.workspace import Workspace, missing_work, reporting
+from agent_debrief.reports.fixes.listing import Fixes, filtered
+from agent_debrief.workspace import Workspace, fixing, missing_work, reporting
 
 T = TypeVar("T")
-_ALL_EXAMPLES = 10**9
+_EXAMPLES = 20
 
 
 class Snapshot(NamedTuple):
@@ -23,8 +24,16 @@ class Snapshot(NamedTuple):
     kept: dict[str, Any]
 
     @property
-    def fixes(self) -> FixesText:
-        return FixesText(self._fixes())
+    def recurring(self) -> Recurrences:
+        return self._once("recurring", lambda: recurrences(self.database, _EXAMPLES))
+
+    def fixes(self, repository: str | None) -> Fixes:
+        """Returns the fixes of one repository, or of all."""
+        if not repository:
+            return self._fixes()
+        rows = [row for row in self.recurring.rows if row.repository == repository]
+        found = fixing.fixes(self.database, None, self.recurring._replace(rows=rows))
+        return filtered(found, lambda entry: entry.repository == repository)
 
     @property
     def page(self) -> Page:
@@ -33,7 +42,7 @@ class Snapshot(NamedTuple):
         )
 
     def _fixes(self) -> Fixes:
-        return self._once("fixes", lambda: listed(recurrences(self.database, _ALL_EXAMPLES)))
+        return self._once("fixes", lambda: fixing.fixes(self.database, None, self.recurring))
 
     def _once(self, name: str, make: Callable[[], T]) -> T:
         value: T = self.kept[name] if name in self.kept else self.kept.setdefault(name, make())
@@ -52,7 +61,8 @@ class Browser:
         with self._lock:
             why_stale = self._workspace.catch_up()
             with self._workspace.open() as database:
-                state = database.rows.manifest or object(), datetime.now(database.zone).date()
+                changes = [(each, each.is_in_place()) for each in Journal(self._workspace.store).entries().values()]
+                state = database.rows.manifest or object(), datetime.now(database.zone).date(), changes
                 if state != self._state:
                     self._state, self._kept = state, {}
                 yield Snapshot(database, list(filter(None, [why_stale, missing_work(database)])), self._kept)

@@ -7,6 +7,7 @@ from agent_debrief.core import versions
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import settings_path
 from agent_debrief.pipeline import prices
+from agent_debrief.pipeline.changes.journal import Journal
 from agent_debrief.pipeline.ingest.discovery import discover, runtime_roots
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.store import recovery_copy, snapshot
@@ -39,6 +40,7 @@ def examine(workspace: Workspace) -> Diagnosis:
             with workspace.open(saves=False) as database:
                 _count(database, diagnosis)
         recovery_copy.read(store)
+        Journal(store).entries()
     except DebriefError as error:
         health.faults.append(str(error))
     else:

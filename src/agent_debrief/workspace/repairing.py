@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from agent_debrief.core import private_files
+from agent_debrief.pipeline.changes.journal import Journal
 from agent_debrief.pipeline.readers.sources import file_at
 from agent_debrief.pipeline.reviews import salvage
 from agent_debrief.pipeline.schema import WORK_TABLES
@@ -24,7 +25,8 @@ def repair(workspace: Workspace) -> Repair:
     with write_lock(store, workspace.say_waiting):
         damage = stored.repair(store, aside)
         reviews = salvage.repair(store, aside)
-        result = Repair([*damage.files, *([store.ledger_path.name] if reviews else [])])
+        changes = Journal(store).repair(lambda file: stored.move_aside(file, aside))
+        result = Repair([*damage.files, *changes, *([store.ledger_path.name] if reviews else [])])
         if not result.damaged_files:
             return result
         result.folder, result.has_new_pseudonyms = str(aside), damage.has_new_salt

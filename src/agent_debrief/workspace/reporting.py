@@ -28,7 +28,7 @@ from agent_debrief.reports.dated.counting import ReportWithRows, figures
 from agent_debrief.reports.fixes.listing import Fixes, listed
 from agent_debrief.reports.sessions.timeline import segments
 from agent_debrief.reports.stats.comparison import recent_period
-from agent_debrief.workspace import Workspace
+from agent_debrief.workspace import Workspace, fixing
 
 
 def report(workspace: Workspace, folder: Path | None, *, anonymize: bool, synthetic: bool) -> Report:
@@ -41,13 +41,14 @@ def report(workspace: Workspace, folder: Path | None, *, anonymize: bool, synthe
             workspace.listener.tell(f"{fault} The reviews are left out.")
             database.reviews = []
         recurring = recurrences(database)
-        counted = build(database, None if anonymize else listed(recurring), synthetic=synthetic)
+        counted = build(database, None if anonymize else fixing.fixes(database, None, recurring), synthetic=synthetic)
     if anonymize:
         from agent_debrief.pipeline.anonymizer import Anonymizer
         from agent_debrief.reports.dated.anonymizing import anonymized
 
         counted = anonymized(counted, anonymizer := Anonymizer(manifest.salt))
-        counted = counted._replace(report=replace(counted.report, fixes=listed(recurring, None, anonymizer)))
+        shared = listed(recurring._replace(rows=[anonymizer.record(row) for row in recurring.rows]))
+        counted = counted._replace(report=replace(counted.report, fixes=shared))
     if not (counted.report.sessions and folder):
         return counted.report
     with _guard_against_forget(workspace, folder, manifest):
