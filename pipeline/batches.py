@@ -49,9 +49,9 @@ def conformed(name: str, table: pa.Table, columns: list[str] | None = None) -> p
 def to_table(name: str, rows: Sequence[Struct], owners: list[str] | None = None) -> pa.Table:
     if not rows:
         return arrow_schema(name).empty_table()
-    columns = [*([owners] if owners else []), *zip(*map(astuple, rows), strict=True)]
-    arrays = [pa.array(values, field.type) for values, field in zip(columns, arrow_schema(name), strict=True)]
-    return pa.Table.from_arrays(arrays, schema=arrow_schema(name))
+    schema = arrow_schema(name)
+    arrays = pa.array(list(map(astuple, rows)), pa.struct(schema.remove(0) if owners else schema)).flatten()
+    return pa.Table.from_arrays([pa.array(owners, pa.string()), *arrays] if owners else arrays, schema=schema)
 
 
 def to_rows(name: str, table: pa.Table) -> list[Any]:

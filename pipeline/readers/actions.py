@@ -1,6 +1,7 @@
 """Finds the actions that an agent repeats, and writes down their commands as they may be stored."""
 
 from collections import Counter
+from functools import partial
 
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
@@ -30,14 +31,14 @@ class Actions:
     """One agent's actions. Until `number` is called, a call's `action` is a hash, which must not be stored."""
 
     def __init__(self, keep_commands: bool) -> None:
-        self.files = vouching.Files(self._tool_paths)
+        self._new_files: list[str | Raw] = []
+        # Not a method, with which this object and all its outputs would stay until cycles are collected.
+        self.files = vouching.Files(partial(_tool_paths, set(), self._new_files))
         self._keep_commands = keep_commands
         self._first_exit_codes: dict[int | None, int | None] = {}
         self._repeated: dict[int | None, _Repeated] = {}
         self._read_only: set[int | None] = set()
         self._outputs = Outputs()
-        self._paths: set[str] = set()
-        self._new_files: list[str | Raw] = []
 
     def saw_file(self, path: str | Raw | None) -> None:
         """Takes in the path that a file tool was given, or its whole input, which is decoded only if it is needed."""
@@ -83,10 +84,12 @@ class Actions:
                     call.same_output = output == last_outputs[action]
                 last_outputs[action] = output
 
-    def _tool_paths(self) -> set[str]:
-        while self._new_files:
-            if isinstance(path := self._new_files.pop(), Raw):
-                path = (decode_part(_FILE_INPUT, path) or _FileInput()).file_path
-            if path:
-                self._paths.add(portable(path))
-        return self._paths
+
+def _tool_paths(known: set[str], new: list[str | Raw]) -> set[str]:
+    """Moves the new paths to the known ones, and returns those."""
+    while new:
+        if isinstance(path := new.pop(), Raw):
+            path = (decode_part(_FILE_INPUT, path) or _FileInput()).file_path
+        if path:
+            known.add(portable(path))
+    return known

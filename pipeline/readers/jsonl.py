@@ -24,7 +24,7 @@ _ESSENTIAL_FIELDS = {"type", "message", "content", "item"}
 UNEXPECTED_SHAPE = "the record has an unexpected shape"
 UNEXPECTED_TYPE = "ignored for an unexpected type"
 DAMAGED_END = "the compressed file is cut short, or the rest of the file is damaged"
-_BUFFER_BYTES = 2**16  # A larger one is mapped afresh for each file, which costs more than it saves.
+_BUFFER_BYTES = 2**18  # Also the size of a run of lines. A larger one is no faster.
 _CODECS = {b"\x28\xb5": "zstd", b"\x1f\x8b": "gzip"}  # By a file's first two bytes.
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # Besides `type`, a top-level record of JSON lines has one of these.
@@ -53,7 +53,7 @@ class Lines:
 
     def head(self, size: int = 1024) -> bytes:
         """Returns the file's first bytes, as far as they can be read."""
-        with self.open() as file:
+        with self.open(size) as file:
             try:
                 return file.read(size)
             except OSError:
@@ -127,10 +127,10 @@ class Lines:
             except DECODE_ERRORS:
                 yield from ((number, _typed(decoder, record)) for record in self._salvage(line, number))
 
-    def open(self) -> BufferedReader:
+    def open(self, buffer_bytes: int | None = None) -> BufferedReader:
         """Opens the file as plain UTF-8."""
         raw: Any = FileIO(self.path) if self._piped is None else BytesIO(self._piped)
-        file: BufferedReader = BufferedReader(raw, _BUFFER_BYTES)
+        file: BufferedReader = BufferedReader(raw, buffer_bytes or _BUFFER_BYTES)
         if (start := file.peek(2)[:2]) in _CODECS or start in _UTF16_MARKS:
             from agent_debrief.pipeline.readers import streams
 

@@ -70,6 +70,7 @@ def portable(path: str) -> str:
     return f"//{host.lower().replace('wsl$', 'wsl.localhost')}{slash}{rest}"
 
 
+@lru_cache(maxsize=256)
 def project_of(cwd: str) -> str:
     """Returns the project that a working directory belongs to. A worktree belongs to its repository."""
     path = portable(cwd[:4096])
@@ -124,6 +125,7 @@ def _is_under(path: str, root: str) -> bool:
     return path.lower().startswith(root.lower()) if root[1:2] == ":" else path.startswith(root)
 
 
+@lru_cache(maxsize=256)
 def is_instructions(path: str) -> bool:
     """Returns whether a file is one that a runtime reads as standing instructions or settings."""
     return bool(_INSTRUCTIONS.search(portable(path)))

@@ -26,7 +26,7 @@ class Timesheet:
         self._requests = requests
         self._earlier_requests = 0  # Those of earlier files.
         self._clock: int | None = None
-        self._unbooked = {"model": 0, "tool": 0, "person": 0}
+        self._unbooked: dict[Party, int] = {}  # What passed before the first request.
 
     def add(self, party: Party, at: int | None) -> None:
         """Takes in a record that this party wrote."""
@@ -70,7 +70,7 @@ class Timesheet:
     def begin_file(self) -> None:
         """Keeps the time from here on off earlier files' requests, as when this file is read without them."""
         self.finish()
-        self._unbooked = dict.fromkeys(self._unbooked, 0)
+        self._unbooked.clear()
         self._earlier_requests = len(self._requests)
 
     def finish(self) -> None:
@@ -85,11 +85,20 @@ class Timesheet:
         return gap if gap <= _LONGEST_GAP_MS else 0
 
     def _book(self, party: Party, gap: int) -> None:
-        unbooked = self._unbooked
-        unbooked[party] += gap
-        if len(self._requests) > self._earlier_requests and self._clock is not None:
-            row = self._requests[-1]
-            row.model_ms = (row.model_ms or 0) + unbooked["model"]
-            row.tool_ms = (row.tool_ms or 0) + unbooked["tool"]
-            row.person_ms = (row.person_ms or 0) + unbooked["person"]
-            unbooked["model"] = unbooked["tool"] = unbooked["person"] = 0
+        early = self._unbooked
+        if len(self._requests) <= self._earlier_requests or self._clock is None:
+            early[party] = early.get(party, 0) + gap
+            return
+        row = self._requests[-1]
+        if row.model_ms is None or row.tool_ms is None or row.person_ms is None:
+            row.model_ms, row.tool_ms, row.person_ms = (
+                early.pop("model", 0),
+                early.pop("tool", 0),
+                early.pop("person", 0),
+            )
+        if party == "model":
+            row.model_ms += gap
+        elif party == "tool":
+            row.tool_ms += gap
+        else:
+            row.person_ms += gap

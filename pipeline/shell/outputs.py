@@ -1,7 +1,7 @@
 """Prepares a command's output for the patterns that read it."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from agent_debrief.pipeline.shell.runners import RUNNERS
 
@@ -24,6 +24,7 @@ def without_colours(output: str) -> str:
     return output.replace("\r\n", "\n").replace("\r", "\n") if "\r" in output else output
 
 
+@lru_cache(maxsize=1)  # Several rules ask for the same output in turn.
 def cleaned(output: str) -> str:
     """Returns the output without colours, labels and the ends of long lines, and with a newline before every line."""
     output = without_colours(output)
@@ -33,7 +34,7 @@ def cleaned(output: str) -> str:
 @cache
 def line_pattern(pattern: str) -> re.Pattern[str]:
     """Compiles a pattern to match from a line's start in cleaned output. The newline lets the search skip along."""
-    return re.compile(rf"\n[ \t]*+(?:{pattern or '(?!)'})", re.MULTILINE)
+    return re.compile(rf"\n[ \t]*+(?:{pattern})" if pattern else r"\A(?!)", re.MULTILINE)
 
 
 @cache

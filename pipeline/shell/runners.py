@@ -599,8 +599,8 @@ GATE_FAILED = (
     r"|ERROR: Coverage for .{0,200}does not meet|(?:[#ℹ] )?Error: [\d.]+% \w+ coverage does not meet"
     r"|SimpleCov failed with exit|\w+ coverage \([\d.]+%\) is below the expected minimum"
     r"|Coverage test failed, threshold not met|FAILED: Expected minimum coverage|FAIL +Code coverage below"
-    r"|.{0,200}(?:Coverage checks have not been met|error : The \w+ \w+ coverage is below"
-    r"|Coverage is below the failure threshold)|> Rule violated for |ERROR! Test suite aborted after successful"
+    r"|.{0,200}Coverage (?:checks have not been met|is below the failure threshold)|> Rule violated for "
+    r"|.{0,200}error : The \w+ \w+ coverage is below|ERROR! Test suite aborted after successful"
 )
 # A run measures coverage, and so may have such a gate, if its command or its output says so.
 ASKS_COVERAGE = r"(?<!\S)(?:--cov(?:[= ]|$|-fail)|--coverage(?![= ]false|\.enabled=false)|--check-coverage|c8 |nyc )"

@@ -9,7 +9,8 @@ from agent_debrief.pipeline.shell.syntax import SimpleCommand, pipeline_end
 KILLED = (124, 130, 137, 141, 143, 144)  # A timeout or a signal is not the runner's word.
 
 _SETS_UP = {"cd", "pushd", "export", "source", ".", "set", "unset", "sleep", "echo", "printf", "mkdir", "true", "pwd"}
-_SETUP_FAILED = re.compile(r"(?:\bcd|source|\.):(?:\d+:)? .*(?:[Nn]o such file|can't cd)")
+# It opens with the colon, so that the search can skip along.
+_SETUP_FAILED = re.compile(r":(?:(?<=\bcd:)|(?<=source:)|(?<=\.:))(?:\d+:)? .*(?:[Nn]o such file|can't cd)")
 
 
 def own_status(

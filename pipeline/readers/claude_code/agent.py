@@ -55,7 +55,8 @@ class Agent:
         recorder.saw_message(at)
         recorder.cwd = recorder.cwd or record.cwd
         recorder.version = record.version or recorder.version
-        recorder.saw_branch(record.git_branch)
+        if record.git_branch != recorder.branch:
+            recorder.saw_branch(record.git_branch)
         while self._open_rollups and at:
             self._open_rollups.pop().resumed_at = at
         if record.type == "user":

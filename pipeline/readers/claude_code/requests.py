@@ -8,11 +8,10 @@ from msgspec import Struct
 from agent_debrief.pipeline import ids
 from agent_debrief.pipeline.prices import names_region
 from agent_debrief.pipeline.readers.claude_code.transcript_format import ITERATIONS, Message, Record, Usage, id_of
-from agent_debrief.pipeline.readers.jsonl import NULL, decode_part
+from agent_debrief.pipeline.readers.jsonl import decode_part
 from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.schema import Request
 
-_EXTRA_ITERATION = re.compile(b"advisor_message|fallback_message|compaction")
 _STANDARD_TIERS = {None, "", "standard", "default", "auto"}
 _OTHER_TIERS = {"batch", "priority", "flex"}
 # A response's first lines repeat the count from the start of its stream, which in real transcripts is under 90.
@@ -63,8 +62,9 @@ class Requests:
             if usage != response.usage:
                 response.usage = usage
                 _fill(row, usage)
-                if usage.iterations is not NULL and _EXTRA_ITERATION.search(usage.iterations):
-                    self._add_iterations(row, decode_part(ITERATIONS, usage.iterations) or [])
+                # Nearly all are of the type `message`, and need no decoding.
+                if b"_message" in (iterations := bytes(usage.iterations)) or b"compaction" in iterations:
+                    self._add_iterations(row, decode_part(ITERATIONS, iterations) or [])
         return response.checksum
 
     def _start(self, message_id: str, record: Record, model: str | None, line: int, at: int | None) -> _Response:
@@ -120,11 +120,11 @@ def _is_final(tokens: int, message: Message, before: Request) -> bool | None:
     """
     if message.stop_reason or 0 < before.output_tokens < tokens or tokens >= _ABOVE_ANY_OPENING_COUNT:
         return True
-    blocks = [] if isinstance(message.content, str) else message.content
-    size = sum(max(len(block.text), len(block.thinking), len(block.input)) for block in blocks)
-    has_call = any(block.type == "tool_use" for block in blocks)
-    if size > tokens * _MOST_BYTES_PER_TOKEN or (has_call and tokens < _FEWEST_TOKENS_OF_A_CALL):
-        return False
+    size = 0
+    for block in () if isinstance(message.content, str) else message.content:
+        size += max(len(block.text), len(block.thinking), len(block.input))
+        if size > tokens * _MOST_BYTES_PER_TOKEN or (block.type == "tool_use" and tokens < _FEWEST_TOKENS_OF_A_CALL):
+            return False
     return before.is_output_final
 
 
