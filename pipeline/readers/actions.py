@@ -14,14 +14,24 @@ from agent_debrief.pipeline.shell.classify import Command
 from agent_debrief.pipeline.shell.fingerprints import Outputs
 from agent_debrief.pipeline.shell.redaction import redact
 
+_MOST_HELD_CHARACTERS = 2**21  # Of the results that wait in `_Repeated`.
+
 
 class _FileInput(Struct):
     file_path: str = ""
 
 
 class _Repeated(Struct):
+    """Holds the words of a command that its test runner and its results vouch for."""
+
     command: Command
-    words: set[str]  # Those that its test runner and its results vouch for.
+    words: set[str]
+    results: dict[tuple[str, int | None], None] = {}  # Looked into only for a word that nothing else vouches for.
+
+    def __contains__(self, word: object) -> bool:
+        while word not in self.words and self.results:
+            self.words |= vouching.confirmed_words(self.command, *self.results.popitem()[0])
+        return word in self.words
 
 
 _FILE_INPUT = Decoder(_FileInput)
@@ -39,6 +49,7 @@ class Actions:
         self._repeated: dict[int | None, _Repeated] = {}
         self._read_only: set[int | None] = set()
         self._outputs = Outputs()
+        self._held_characters = 0
 
     def saw_file(self, path: str | Raw | None) -> None:
         """Takes in the path that a file tool was given, or its whole input, which is decoded only if it is needed."""
@@ -54,12 +65,16 @@ class Actions:
             elif self._keep_commands:
                 self._repeated[action] = _Repeated(command, vouching.selectors(command))
                 if self._first_exit_codes[action] == 0:
-                    self._repeated[action].words |= vouching.confirmed_words(command, "", 0)
+                    self._repeated[action].results["", 0] = None
 
     def finish(self, call: Call, output: str, exit_code: int | None) -> None:
         """Takes in a command's result, once its cause is known."""
         if repeated := self._repeated.get(call.action):
-            repeated.words |= vouching.confirmed_words(repeated.command, output, exit_code)
+            self._held_characters += len(output)
+            if self._held_characters > _MOST_HELD_CHARACTERS:
+                repeated.words |= vouching.confirmed_words(repeated.command, output, exit_code)
+            else:
+                repeated.results[output, exit_code] = None
             repeated.words.update([call.subject] if call.subject else [])
         else:
             self._first_exit_codes[call.action] = exit_code
@@ -69,9 +84,7 @@ class Actions:
     def number(self, calls: list[Call]) -> None:
         """Replaces the hashes, with which anyone could test a guess at a secret, by 1, 2, 3 and so on."""
         attempts = Counter(call.action for call in calls)
-        commands = {
-            action: redact(each.command.text, each.words, self.files) for action, each in self._repeated.items()
-        }
+        commands = {action: redact(each.command.text, self.files, each) for action, each in self._repeated.items()}
         numbers: dict[int, int] = {}
         last_outputs: dict[int, int | None] = {}
         for call in calls:
