@@ -11,7 +11,7 @@ from typing import Any
 from agent_debrief.pipeline.columns import Field, Merge, With
 from agent_debrief.pipeline.forms import drop_running_calls, fuller, keep_fuller_counts
 from agent_debrief.pipeline.line_order import align_lines, last_line, move_down, rows_by_key
-from agent_debrief.pipeline.readers.sources import series_pattern
+from agent_debrief.pipeline.readers.sources import locators
 from agent_debrief.pipeline.row_keys import unify_keys
 from agent_debrief.pipeline.schema import KEYS, Call, Reading, own_fields
 
@@ -64,7 +64,8 @@ def _merge(first: Reading, second: Reading) -> Reading:
     """Adds the second reading to the first, which is the more trusted one."""
     if kept := fuller(first, second):
         return kept
-    if first.transcript.form == "output" or series_pattern(first.transcript.runtime):
+    locator = locators().get(first.transcript.runtime)
+    if first.transcript.form == "output" or (locator and locator.series):
         align_lines(first, second)
     # The larger reading is not always the later one: a file that it was read from may be gone.
     is_second_later = (second.transcript.ended_at or 0) > (first.transcript.ended_at or 0)

@@ -3,14 +3,12 @@
 import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
-from importlib import import_module
 from pathlib import Path
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import Settings
 from agent_debrief.pipeline.ingest.finder import Finder
-from agent_debrief.pipeline.readers import PACKAGES
-from agent_debrief.pipeline.readers.sources import Locator, Source, failure_reason, file_at
+from agent_debrief.pipeline.readers.sources import Source, failure_reason, file_at, locators
 
 
 def named_roots(roots: Iterable[str | os.PathLike[str]]) -> list[Path]:
@@ -24,7 +22,7 @@ def named_roots(roots: Iterable[str | os.PathLike[str]]) -> list[Path]:
 
 def runtime_roots() -> list[Path]:
     """Returns the runtimes' own folders, whether or not they exist."""
-    return [root.resolve() for locator in _locators() for root in locator.default_roots()]
+    return [root.resolve() for locator in locators().values() for root in locator.default_roots()]
 
 
 def default_roots(settings: Settings) -> list[Path]:
@@ -45,34 +43,28 @@ def discover(roots: Sequence[Path]) -> list[Source]:
 
     A root may also be the address of one source in a file, such as a session of a database.
     """
-    finder = Finder(_locators())
-    # Several files may lead to one source, as to a database that they share.
-    found = list({source.address: source for source in _sources(roots, finder)}.values())
+    finder = Finder(locators().values())
+    found = list(_sources(roots, finder).values())
     for root in map(str, roots):
-        if (holder := file_at(root)) not in (None, root):
-            found += (source for source in _sources([Path(str(holder))], finder) if source.address == root)
+        if (holder := file_at(root)) and holder != root and (source := _sources([Path(holder)], finder).get(root)):
+            found.append(source)
     return found
 
 
-def _sources(roots: Sequence[Path], finder: Finder) -> Iterator[Source]:
-    named = set(map(str, roots))
+def _sources(roots: Sequence[Path], finder: Finder) -> dict[str, Source]:
+    """Returns the sources by address. Several files may lead to one source, as to a database that they share."""
+    named, found = set(map(str, roots)), {}
     for file in _files(roots, finder):
         try:
-            yield from finder.sources_in(file, is_named=file.path in named)
+            for source in finder.sources_in(file, file.path in named):
+                found[source.address] = source
         except Exception as error:  # One file must not stop a nightly run.
-            yield Source(file.path, error=failure_reason(error))
-
-
-def _locators() -> list[Locator]:
-    return [import_module(package).LOCATOR for package in PACKAGES.values()]
+            found[file.path] = Source(file.path, error=failure_reason(error))
+    return found
 
 
 def _files(roots: Sequence[Path], finder: Finder) -> Iterator[Source]:
     names, own_folders = finder.names, tuple(os.path.join(root, "") for root in runtime_roots())
-
-    def is_wanted(entry: os.DirEntry[str]) -> bool:
-        return bool(names.fullmatch(entry.name)) or (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir())
-
     seen: set[tuple[int, int | str]] = set()
     # Links come last, so that a file goes by its own name wherever that is under a root.
     pending, links = [str(root) for root in reversed(roots) if os.path.exists(root)], list[str]()
@@ -86,12 +78,12 @@ def _files(roots: Sequence[Path], finder: Finder) -> Iterator[Source]:
             seen.add(identity)
             if stat.S_ISDIR(info.st_mode):
                 with os.scandir(path) as entries:
-                    wanted = {entry.name: entry for entry in entries if is_wanted(entry)}
+                    wanted = {each.name: each for each in entries if names.fullmatch(each.name) or _is_folder(each)}
                 for name in sorted(finder.worth_reading(path, wanted), reverse=True):
                     (links if wanted[name].is_symlink() else pending).append(wanted[name].path)
             elif not stat.S_ISREG(info.st_mode):
                 yield Source(path, error="not a regular file")
-            elif _printable(path) != path:
+            elif not path.isascii() and _printable(path) != path:
                 yield Source(_printable(path), error="its name is not valid Unicode")
             else:
                 stamp = f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}:{info.st_ino}"
@@ -100,5 +92,9 @@ def _files(roots: Sequence[Path], finder: Finder) -> Iterator[Source]:
             yield Source(_printable(path), error=failure_reason(error))
 
 
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+
+
 def _printable(path: str) -> str:
-    return path if path.isascii() else path.encode(errors="replace").decode()
+    return path.encode(errors="replace").decode()

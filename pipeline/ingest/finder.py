@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from agent_debrief.pipeline.readers.sources import SNIFFED_BYTES, Locator, Source
 
@@ -16,26 +16,28 @@ _NOT_PLAIN = rb"\A(?:\x1f\x8b|\x28\xb5|\xff\xfe|\xfe\xff)"  # Only a reader can 
 class Finder:
     """All runtimes' ways of finding their sources, as one."""
 
-    def __init__(self, locators: Sequence[Locator]) -> None:
-        self.names = re.compile("|".join({_MAYBE, _DATABASE, *(each.file_names for each in locators)}), re.DOTALL)
+    def __init__(self, locators: Collection[Locator]) -> None:
+        names = dict.fromkeys(each.file_names for each in locators)  # In order, so that the usual ones are tried first.
+        self.names = re.compile("|".join([*names, _MAYBE, _DATABASE]), re.DOTALL)
         self._plain = re.compile("|".join({each.file_names for each in locators if not each.sources_in}), re.DOTALL)
         self._finders = [(re.compile(each.file_names), each.sources_in) for each in locators if each.sources_in]
-        self._claimable = re.compile("|".join(pattern.pattern for pattern, _ in self._finders))
+        claimable = "|".join(pattern.pattern for pattern, _ in self._finders)
+        self._only_plain = re.compile(rf"(?!(?:{claimable})\Z)(?s:{self._plain.pattern})")
         self._marks = re.compile(b"|".join([_NOT_PLAIN, *(each.marks for each in locators if each.marks)]))
         self._narrowings = [each.passes_over for each in locators if each.passes_over]
 
     def worth_reading(self, folder: str, names: Collection[str]) -> set[str]:
         """Returns the names in a folder that no runtime passes over."""
-        return set(names).difference(*(passes_over(folder, names) for passes_over in self._narrowings))
+        return set(names).difference(*[passes_over(folder, names) for passes_over in self._narrowings])
 
     def sources_in(self, file: Source, is_named: bool) -> list[Source]:
         """Returns the sources in a file. One that a person named is never passed over."""
         name = file.path.rpartition(os.sep)[2]
+        if self._only_plain.fullmatch(name):
+            return [file]
         is_plain = bool(self._plain.fullmatch(name))
         if file.error:
             return [file] if is_plain or is_named or not re.fullmatch(_MAYBE, name) else []
-        if is_plain and not self._claimable.fullmatch(name):
-            return [file]
         claims = [find for pattern, find in self._finders if pattern.fullmatch(name) or (is_named and not is_plain)]
         guess = file._replace(is_guess=not (is_named or file.is_in_own_folder))
         if claimed := [sources for find in claims if (sources := find(guess)) is not None]:

@@ -56,10 +56,10 @@ def ingest(
     refuse_writing_under(store.path, settings, roots)
     rules = f"{READER_RULES}.{crc32(repr((settings.keep_commands, settings.test_commands)).encode()):x}"
     files = discover(roots)
-    found = [source._replace(stamp=source.stamp and f"{source.stamp}:{rules}") for source in joined(files)]
+    found = joined(files)
     result = IngestResult(str(store.path), [str(root) for root in roots], sum(not file.error for file in files))
     manifest = store.manifest()
-    if not any(_plan(manifest, found, rebuild)) and (not store.exists() or _is_tidy(store, manifest, settings)):
+    if not any(_plan(manifest, found, rules, rebuild)) and (not store.exists() or _is_tidy(store, manifest, settings)):
         return result
 
     # Most runs end above, without the time that Arrow takes to import.
@@ -76,7 +76,7 @@ def ingest(
         transaction(store, on_busy) as change,
         command_rules.enforced(store, change, settings.keep_commands, on_stricter_rules),
     ):
-        plan = _plan(change.manifest, found, rebuild)  # Again, since another ingest may have had its turn.
+        plan = _plan(change.manifest, found, rules, rebuild)  # Again, since another ingest may have had its turn.
         total = sum(file.size for source in plan.to_read for file in source.files)
         upsert, chunks = Upsert(change, settings.keep_commands, reread=True), []
         for chunk in read_all(plan.to_read, settings, workers, scheduler) if plan.to_read else ():
@@ -93,23 +93,20 @@ def ingest(
     return result
 
 
-def _plan(manifest: Manifest, found: list[Source], rebuild: bool) -> _Plan:
-    """Returns the sources that have to be read, and the addresses of those that are gone."""
-    stamps = manifest.stamps
-
-    def is_current(source: Source) -> bool:
+def _plan(manifest: Manifest, found: list[Source], rules: str, rebuild: bool) -> _Plan:
+    """Returns the sources that have to be read, with the rules in their stamps, and the addresses of those gone."""
+    stamps, addresses, changed = manifest.stamps, [source.address for source in found], []
+    for source, address in zip(found, addresses, strict=True):
+        stamp = source.stamp and f"{source.stamp}:{rules}"
         # A sequel may have been read on its own since, or have failed to open.
-        are_sequels_current = not source.sequels or all(
-            stamps.get(each.path) == source.stamp for each in source.sequels
-        )
-        return bool(source.stamp) and stamps.get(source.address) == source.stamp and are_sequels_current
-
-    changed = found if rebuild else [source for source in found if not is_current(source)]
+        has_stale_sequel = source.sequels and any(stamps.get(each.path) != stamp for each in source.sequels)
+        if rebuild or not stamp or stamps.get(address) != stamp or has_stale_sequel:
+            changed.append(source._replace(stamp=stamp))
     if manifest.forgotten_stamps:
         from agent_debrief.pipeline.digests import digest
 
         changed = [each for each in changed if digest(each.address, each.stamp) not in manifest.forgotten_stamps]
-    elsewhere = stamps.keys() - {file.address for source in found for file in source.files}
+    elsewhere = set(stamps).difference(addresses, [each.address for source in found for each in source.sequels])
     listed = {None, *(source.path for source in found if not source.error)} if elsewhere else set()
     # If a source that could not be read is no longer among those found, neither is its problem.
     unread = {address for address in elsewhere if not stamps[address] or stamps[address].startswith(KNOWN_UNREADABLE)}

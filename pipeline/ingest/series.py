@@ -5,26 +5,24 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from importlib import import_module
 from zlib import crc32
 
-from agent_debrief.pipeline.readers import PACKAGES
-from agent_debrief.pipeline.readers.sources import SNIFFED_BYTES, Source, series_pattern
+from agent_debrief.pipeline.readers.sources import SNIFFED_BYTES, Source, locators
 
 # These are named as runtimes name their own transcripts, so they need not be opened to tell them from printed runs.
 _OWN_FILE = re.compile(
-    r"(?:[/\\]projects[/\\][^/\\]+[/\\][0-9a-f-]{36}|[/\\]agent-a?[\w-]*[0-9a-f]{6}|[/\\]chats[/\\].*|[0-9a-f][/\\]events"
-    r"|Z_[0-9a-f-]{36}|[/\\]trajectory)\.jsonl?$"
+    r"[/\\](?:projects[/\\][^/\\]+[/\\][0-9a-f-]{36}|agent-a?[\w-]*[0-9a-f]{6}|chats[/\\].*|(?<=[0-9a-f].)events"
+    r"|trajectory|[^/\\]*Z_[0-9a-f-]{36})\.jsonl?$"
 )
 
 
 def joined(sources: Iterable[Source]) -> list[Source]:
     """Returns the sources with each series made into one: its first file, with the others as its sequels."""
-    patterns = {runtime: re.compile(text) for runtime in PACKAGES if (text := series_pattern(runtime))}
+    patterns = {runtime: re.compile(each.series) for runtime, each in locators().items() if each.series}
     result: list[Source] = []
     series: dict[tuple[str, str], list[tuple[str, Source]]] = defaultdict(list)
     for source in sources:
-        name = "" if source.error or source.runtime else os.path.basename(source.path)
+        name = "" if source.error or source.runtime else source.path.rpartition(os.sep)[2]
         for runtime, pattern in patterns.items():
             if match := pattern.fullmatch(name):
                 series[runtime, match["id"]].append((f"{match['part'] or ''} {match['time']}", source))
@@ -45,8 +43,8 @@ def _printed_session(source: Source) -> tuple[str, str] | None:
 
     with suppress(OSError):
         head = Lines.of(source).head(SNIFFED_BYTES)
-        for runtime, package in PACKAGES.items():
-            if (pattern := import_module(package).LOCATOR.run_id) and (found := re.match(pattern, head, re.DOTALL)):
+        for runtime, locator in locators().items():
+            if locator.run_id and (found := re.match(locator.run_id, head, re.DOTALL)):
                 return runtime, found[1].hex()
     return None
 

@@ -80,9 +80,9 @@ def stamp_of(*paths: str | os.PathLike[str]) -> str:
     return f"{crc32(ascii(states).encode()):x}"
 
 
-def series_pattern(runtime: str) -> str | None:
-    """Returns the pattern for the files of one transcript, or None if the runtime keeps each in one file."""
-    return import_module(PACKAGES[runtime]).LOCATOR.series if runtime in PACKAGES else None
+def locators() -> dict[str, Locator]:
+    """Returns each format's locator, by the format's name."""
+    return {name: import_module(package).LOCATOR for name, package in PACKAGES.items()}
 
 
 def file_at(address: str) -> str | None:
