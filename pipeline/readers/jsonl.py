@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from io import BufferedReader, BytesIO, FileIO
 from itertools import chain
@@ -43,6 +44,7 @@ class Lines:
         self._piped = piped
         self.appended = appended
         self.problems: list[tuple[int | None, str]] = []
+        self.unknown_types: Counter[str | None] = Counter()  # The reader counts those that it does not know.
         self.size_bytes = 0
         self.count = 0  # Of lines, once all are read.
         self.ends_in_a_record = False  # Whether its last line is cut, as while it is being written.
@@ -59,11 +61,18 @@ class Lines:
             except OSError:
                 return b""
 
-    def usable(self, decoder: "Decoder[T]") -> Iterator[tuple[int, T]]:
-        """Yields each record with its number, without the fields of an unexpected type."""
+    def usable(self, decoder: "Decoder[T]", needed: Collection[str] = ()) -> Iterator[tuple[int, T]]:
+        """Yields each record with its number, without the fields of an unexpected type.
+
+        If the `needed` types are given, a record of any other may have any shape. Then only its type is kept.
+        """
         for number, record in self.records(decoder):
-            if usable := self.decode_around(decoder, record, number) if isinstance(record, bytes) else record:
-                yield number, usable
+            if not isinstance(record, bytes):
+                yield number, record
+            elif needed and (kind := _type_of(record)) is not None and kind not in needed:
+                yield number, decoder.decode(_encode({"type": kind}))
+            elif repaired := self.decode_around(decoder, record, number):
+                yield number, repaired
 
     def decode(self, decoder: "Decoder[T]", part: Raw | bytes, number: int) -> T | None:
         """Decodes a part of a record, without the fields of an unexpected type."""
@@ -217,7 +226,7 @@ def decode_part(decoder: "Decoder[T]", part: Raw | bytes | str) -> T | None:
             return None
 
 
-def type_of(record: bytes) -> str | None:
+def _type_of(record: bytes) -> str | None:
     """Returns the `type` of a record whose shape is otherwise unknown."""
     value = decode_part(ANY, record)
     return kind if isinstance(value, dict) and isinstance(kind := value.get("type"), str) else None

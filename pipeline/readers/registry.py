@@ -1,5 +1,6 @@
 """Reads a source with the reader of whichever runtime wrote it."""
 
+from collections import Counter
 from contextlib import suppress
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from agent_debrief.pipeline.readers.documents import opened
 from agent_debrief.pipeline.readers.jsonl import ANY, DAMAGED_END, UNEXPECTED_SHAPE, UNEXPECTED_TYPE
 from agent_debrief.pipeline.readers.recognition import reader_for
 from agent_debrief.pipeline.readers.recognition import runtime_named as runtime_named
+from agent_debrief.pipeline.readers.recorder import name_or
 from agent_debrief.pipeline.readers.runtime import CUT_RUN, LOST_SEQUEL, Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source, UnreadableError, failure_reason
 from agent_debrief.pipeline.schema import File, Problem, Reading, UnknownRecord
@@ -94,7 +96,8 @@ def _rows(address: str, runtime: Runtime, contents: Contents, series: list[Conte
         problems.append(Problem(address, None, f"{more} more lines could not be read"))
     if _has_lost_its_work(contents, series[0].readings) and not any(row.is_unread for row in problems):
         problems.insert(0, Problem(address, None, _NO_WORK, is_unread=True))
-    unknown = [UnknownRecord(address, name, version, *each) for each in contents.unknown_types.most_common(100)]
+    types = Counter(name_or(each, "?") for each in contents.unknown_types.elements())
+    unknown = [UnknownRecord(address, name, version, *each) for each in types.most_common(100)]
     return SourceRows(address, contents.readings, files, problems, unknown)
 
 

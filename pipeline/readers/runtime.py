@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta, Struct
 
 from agent_debrief.core.settings import Settings
+from agent_debrief.pipeline.readers.jsonl import Lines
 from agent_debrief.pipeline.readers.sources import Source
 from agent_debrief.pipeline.schema import Reading
 
@@ -23,10 +24,14 @@ class Contents(Struct):
     """What a reader found in one source."""
 
     readings: list[Reading]
-    unknown_types: Counter[str]
+    unknown_types: Counter[str | None]  # As the source spells them, so they may hold any text.
     problems: list[tuple[int | None, str]]  # The number of each record that was skipped, and why.
     size_bytes: int  # Of two readings of one transcript, the larger is trusted more.
     lines_before: int = 0  # In a series, the lines of the earlier files, from which this one's rows are numbered on.
+
+    @classmethod
+    def of(cls, file: Lines, readings: Iterable[Reading]) -> "Contents":
+        return cls(list(readings), file.unknown_types, file.problems, file.size_bytes)
 
 
 class Runtime(NamedTuple):

@@ -1,7 +1,6 @@
 """Reads a trajectory with the files that it goes on in, its subagents' and its reward."""
 
 import re
-from collections import Counter
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
@@ -16,7 +15,7 @@ from agent_debrief.pipeline.readers.atif.agent import Agent, cost_of, tokens_of
 from agent_debrief.pipeline.readers.atif.rewards import reward_of
 from agent_debrief.pipeline.readers.atif.trajectory_format import STEP, TRAJECTORY, Metrics, Step, StepExtra, Trajectory
 from agent_debrief.pipeline.readers.documents import opened
-from agent_debrief.pipeline.readers.jsonl import ANY, canonical, decode_part
+from agent_debrief.pipeline.readers.jsonl import ANY, Lines, canonical, decode_part
 from agent_debrief.pipeline.readers.recognition import reader_for
 from agent_debrief.pipeline.readers.recorder import name_or
 from agent_debrief.pipeline.readers.runtime import LOST_SEQUEL, Contents, Runtime
@@ -41,10 +40,9 @@ def read(source: Source, settings: Settings) -> Contents:
     transcript = Transcript(session_id, runtime, form="atif", fingerprint=fingerprint)
     if folder := trial_of(source.path):
         transcript.reward, fault = reward_of(folder)
-        trial.problems += [(None, fault)] if fault else []
+        trial.file.problems += [(None, fault)] if fault else []
     trial.add(trajectory, transcript)
-    readings = [agent.finish() for agent in trial.agents]
-    return Contents(readings, trial.unknown, trial.problems, trial.size_bytes)
+    return Contents.of(trial.file, [agent.finish() for agent in trial.agents])
 
 
 def _identity(trajectory: Trajectory, path: str, runtime: str, settings: Settings) -> tuple[str, int | None]:
@@ -91,12 +89,8 @@ class _Trial:
 
     def __init__(self, source: Source, settings: Settings) -> None:
         self.agents: list[Agent] = []
-        self.problems: list[tuple[int | None, str]] = []
-        self.unknown: Counter[str] = Counter()
-        self.size_bytes = 0
         self._settings = settings
-        self._file = opened(source)
-        self._file.problems = self.problems
+        self.file = Lines.of(source)  # It takes the problems and the sizes of all the files.
         self._folder = Path(source.path).parent
         self._seen = {Path(source.path)}
 
@@ -105,8 +99,8 @@ class _Trial:
         found = [trajectory for _, trajectory in file.usable(TRAJECTORY)]
         if len(found) != 1:
             raise UnreadableError("it does not hold exactly one trajectory of ATIF version 1, with its `steps`")
-        self.size_bytes += file.size_bytes
-        self.problems += file.problems
+        self.file.size_bytes += file.size_bytes
+        self.file.problems += file.problems
         return found[0]
 
     def add(self, first: Trajectory, transcript: Transcript, depth: int = 0) -> None:
@@ -117,11 +111,11 @@ class _Trial:
         trajectory: Trajectory | None = first
         while trajectory:
             children: list[tuple[Trajectory | None, Role]] = [
-                (self._file.decode(TRAJECTORY, each, 1), "subagent") for each in trajectory.subagent_trajectories or ()
+                (self.file.decode(TRAJECTORY, each, 1), "subagent") for each in trajectory.subagent_trajectories or ()
             ]
             for raw in trajectory.steps:
                 line += 1
-                if (step := self._file.decode(STEP, raw, line)) and not step.is_copied_context:
+                if (step := self.file.decode(STEP, raw, line)) and not step.is_copied_context:
                     self._owner(step, agent, inline).add(step, line)
                     children += self._referenced(step)
             for child, role in children if depth < _DEEPEST_SUBAGENT else ():
@@ -139,7 +133,7 @@ class _Trial:
         """Returns the agent that a step is by. Some converters put subagents' steps among the main agent's."""
         extra = step.extra or StepExtra()
         if step.source not in ("system", "user", "agent"):
-            self.unknown[name_or(step.source, "?")] += 1
+            self.file.unknown_types[step.source] += 1
         if not (key := extra.parentToolCallId or (extra.is_sidechain and (extra.agent_id or "inline"))):
             return agent
         if key not in inline:
@@ -174,7 +168,7 @@ class _Trial:
         except (OSError, ValueError, UnreadableError) as error:
             reason, is_needed = failure_reason(error), True
         if is_needed:
-            self.problems.append((None, f"{LOST_SEQUEL}: {reason}"))
+            self.file.problems.append((None, f"{LOST_SEQUEL}: {reason}"))
         return None
 
     def _add_totals(self, totals: Metrics, main: Agent, line: int) -> None:

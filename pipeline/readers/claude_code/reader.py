@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from agent_debrief.core.settings import Settings
@@ -18,8 +18,7 @@ from agent_debrief.pipeline.readers.claude_code.transcript_format import (
     RECORD,
     Record,
 )
-from agent_debrief.pipeline.readers.jsonl import UNEXPECTED_SHAPE, Lines, type_of
-from agent_debrief.pipeline.readers.recorder import name_or
+from agent_debrief.pipeline.readers.jsonl import UNEXPECTED_SHAPE, Lines
 from agent_debrief.pipeline.readers.runtime import Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source
 from agent_debrief.pipeline.schema import Reading, Role, Transcript
@@ -45,25 +44,15 @@ def subagent_files(path: Path, session_id: str) -> Iterator[Path]:
     for folder in {_stem(path.name), session_id}:
         yield from (path.parent / folder / "subagents").rglob("agent-*.jsonl*")
     for sibling in path.parent.glob("agent-*.jsonl"):  # As 2.0 lays them out.
-        try:
-            with sibling.open("rb") as file:
-                if any(session_id.encode() in line for line in iter(lambda: file.readline(2**20), b"")):
-                    yield sibling
-        except OSError:
-            continue
+        with suppress(OSError), sibling.open("rb") as file:
+            if any(session_id.encode() in line for line in iter(lambda: file.readline(2**20), b"")):
+                yield sibling
 
 
 def read(source: Source, settings: Settings) -> Contents:
     lines = Lines.of(source)
     file = _File(_stem(os.path.basename(lines.path)), settings)
-    unknown: Counter[str] = Counter()
-    for line, record in lines.records(RECORD):
-        if not isinstance(record, Record):
-            kind = type_of(record)
-            unread = kind is not None and kind not in READ_TYPES
-            if not (usable := Record(str(kind)) if unread else lines.decode_around(RECORD, record, line)):
-                continue
-            record = usable
+    for line, record in lines.usable(RECORD, READ_TYPES):
         if file.first_at is None:
             file.first_at = to_micros(record.timestamp)
         kind = record.type
@@ -75,10 +64,10 @@ def read(source: Source, settings: Settings) -> Contents:
         elif kind in READ_TYPES or kind in NOTE_TYPES:
             file.agent_of(record).add_state(record, line)
         elif kind not in IGNORED_TYPES:
-            unknown[name_or(kind, "?")] += 1
+            lines.unknown_types[kind] += 1
         elif record.is_sidechain:
             file.agent_of(record)  # It may be a link in an inline subagent's chain.
-    return Contents(list(file.readings()), unknown, lines.problems, lines.size_bytes)
+    return Contents.of(lines, file.readings())
 
 
 def _stem(name: str) -> str:

@@ -5,11 +5,9 @@ from pathlib import Path
 
 from agent_debrief.core.settings import Settings
 from agent_debrief.pipeline.readers.claude_code.reader import NAME
-from agent_debrief.pipeline.readers.claude_code_output.output_format import IGNORED_TYPES, PRINTED, READ_TYPES, Printed
+from agent_debrief.pipeline.readers.claude_code_output.output_format import IGNORED_TYPES, PRINTED, READ_TYPES
 from agent_debrief.pipeline.readers.claude_code_output.run import Run
 from agent_debrief.pipeline.readers.documents import opened
-from agent_debrief.pipeline.readers.jsonl import Lines, type_of
-from agent_debrief.pipeline.readers.recorder import name_or
 from agent_debrief.pipeline.readers.runtime import CUT_RUN, Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source, UnreadableError
 
@@ -32,13 +30,10 @@ def recognises(record: dict[str, object]) -> bool:
 def read(source: Source, settings: Settings) -> Contents:
     file = opened(source)
     runs: dict[str | None, Run] = {}
-    unknown: Counter[str] = Counter()
     key = None
-    for line, found in file.records(PRINTED):
-        if not (record := _repaired(file, found, line) if isinstance(found, bytes) else found):
-            continue
+    for line, record in file.usable(PRINTED, ("user", "assistant", "result")):
         if record.type not in READ_TYPES:
-            unknown.update([] if record.type in IGNORED_TYPES else [name_or(record.type, "?")])
+            file.unknown_types.update({record.type} - IGNORED_TYPES)
             continue
         if record.audited_at and not runs and any(Path(source.path).parent.glob(".claude/projects/*/*.jsonl")):
             return Contents([], Counter(), [], 0)  # An audit log beside its task's transcript is a mere copy.
@@ -52,15 +47,7 @@ def read(source: Source, settings: Settings) -> Contents:
         raise UnreadableError(_ONLY_TOTALS, summed_up.session_id)
     if file.ends_in_a_record or any(run.is_cut for run in runs.values()):
         file.problems.append((None, CUT_RUN))
-    return Contents(readings, unknown, file.problems, file.size_bytes)
-
-
-def _repaired(file: Lines, record: bytes, line: int) -> Printed | None:
-    """Returns what is usable of a record of an unexpected shape. Outside the conversation, any shape is fine."""
-    kind = type_of(record)
-    if kind is not None and kind not in ("user", "assistant", "result"):
-        return Printed(kind)
-    return file.decode_around(PRINTED, record, line)
+    return Contents.of(file, readings)
 
 
 RUNTIME = Runtime(NAME, (), read, recognises, reads_documents=True)

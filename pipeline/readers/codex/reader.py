@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 from agent_debrief.core.settings import Settings
@@ -28,7 +27,7 @@ from agent_debrief.pipeline.readers.jsonl import UNEXPECTED_SHAPE, Lines, decode
 from agent_debrief.pipeline.readers.recorder import Recorder, name_or
 from agent_debrief.pipeline.readers.runtime import Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source
-from agent_debrief.pipeline.schema import EventKind, Reading, Role, Transcript
+from agent_debrief.pipeline.schema import EventKind, Reading, Transcript
 
 NAME = "codex"
 # Each from the least permissive to the most. The sandbox weighs more.
@@ -36,6 +35,7 @@ _SANDBOXES = {"read-only": 0, "workspace-write": 1, "external-sandbox": 2, "dang
 _APPROVALS = {"untrusted": 0, "on-request": 1, "on-failure": 2, "never": 3}
 _HELPERS = ("compact", "memory_consolidation", "guardian")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
+_ITEMS = ("item_completed", "exec_command_end", "patch_apply_end", "mcp_tool_call_end")
 _RESPONSES = {"reasoning", "agent_reasoning", "agent_message", "compacted", *_CALLS}
 _MESSAGES = {"message", "user_message", "agent_message", "item_completed", "token_count", *_CALLS}
 
@@ -58,37 +58,31 @@ def _read_as_one(files: Sequence[Source], settings: Settings) -> list[Contents]:
     thread, series, lines_before = _Thread(files[0].path, settings), [], 0
     for file in files:
         lines = Lines.of(file)
-        unknown = _read_lines(lines, thread, lines_before)
-        series.append(Contents([], unknown, lines.problems, lines.size_bytes, lines_before))
+        _read_lines(lines, thread, lines_before)
+        series.append(Contents([], lines.unknown_types, lines.problems, lines.size_bytes, lines_before))
         lines_before += lines.count
     series[0].readings = thread.readings()
     return series
 
 
-def _read_lines(lines: Lines, thread: "_Thread", lines_before: int) -> Counter[str]:
-    """Gives a file's records to the thread, and returns the types among them that are not known."""
+def _read_lines(lines: Lines, thread: "_Thread", lines_before: int) -> None:
     thread.begin_file()
-    unknown: Counter[str] = Counter()
     for line, record in lines.usable(RECORD):
         kind, role = record.type, None
         if kind in ENVELOPES:
             kind, role = (inner.type, inner.role) if (inner := decode_part(KIND, record.payload)) else ("", None)
         at = to_micros(record.timestamp)
-        thread.advance(kind, record.ordinal, at)
-        if kind in _RESPONSES or role == "assistant":
-            thread.saw_response(at)
-        elif role == "user" and len(record.payload) > instructions.LIMIT_BYTES:
+        thread.advance(kind, role, record.ordinal, at)
+        if role == "user" and kind not in _RESPONSES and len(record.payload) > instructions.LIMIT_BYTES:
             thread.add_long_message(decode_part(PAYLOAD, record.payload) or Payload(), lines_before + line, at)
         if kind in IGNORED_TYPES:
             continue
-        handler = thread.handlers.get(kind)
-        if kind and not handler:
-            unknown[name_or(kind, "?")] += 1
-        elif not handler:
+        if not kind:
             lines.problems.append((line, UNEXPECTED_SHAPE))
+        elif kind not in thread.handlers:
+            lines.unknown_types[kind] += 1
         elif payload := lines.decode(PAYLOAD, record.payload, line):
-            handler(payload, lines_before + line, at)
-    return unknown
+            thread.handlers[kind](payload, lines_before + line, at)
 
 
 def _id_in_name(name: str) -> str:
@@ -130,32 +124,24 @@ class _Thread:
             "token_usage_record": self._add_tokens,
             **dict.fromkeys(_CALLS, self._add_call),
             **dict.fromkeys(["function_call_output", "custom_tool_call_output"], self._add_output),
-            **dict.fromkeys(
-                ["item_completed", "exec_command_end", "patch_apply_end", "mcp_tool_call_end"], self._add_item
-            ),
+            **dict.fromkeys(_ITEMS, self._add_item),
         }
-
-    @property
-    def _is_own(self) -> bool:
-        return self._ownership.is_own
 
     def begin_file(self) -> None:
         self._awaits_header = True
         self._recorder.timesheet.begin_file()
 
-    def advance(self, kind: str, ordinal: int | None, at: int | None) -> None:
-        """Takes in the type, place and time of the next record."""
+    def advance(self, kind: str, role: object, ordinal: int | None, at: int | None) -> None:
+        """Takes in the type, role, place and time of the next record."""
         self._transcript.first_at = self._transcript.first_at or at
         self._calls.entries.now = at
         self._ownership.advance(kind, ordinal, at)
-        if kind in _MESSAGES and self._is_own:
+        if kind in _MESSAGES and self._ownership.is_own:
             self._has_messages = True
             self._recorder.saw_message(at)
             if kind != "message":  # Instructions are written as messages before any history is replayed.
                 self._ownership.saw_message()
-
-    def saw_response(self, at: int | None) -> None:
-        if self._is_own:
+        if (kind in _RESPONSES or role == "assistant") and self._ownership.is_own:
             self._recorder.timesheet.add("model", at)
 
     def add_long_message(self, payload: Payload, line: int, at: int | None) -> None:
@@ -176,10 +162,8 @@ class _Thread:
         transcript.transcript_id = self._calls.thread_id = meta.id = meta.id or transcript.transcript_id
         if isinstance(meta.source, dict) and "subagent" in meta.source:
             source = meta.source["subagent"]
-            role: Role = (
-                "helper" if (source.get("other") if isinstance(source, dict) else source) in _HELPERS else "subagent"
-            )
-            transcript.role, transcript.parent_id = role, parent_of(meta)
+            is_helper = (source.get("other") if isinstance(source, dict) else source) in _HELPERS
+            transcript.role, transcript.parent_id = "helper" if is_helper else "subagent", parent_of(meta)
         self._recorder.cwd, self._recorder.version = self._recorder.cwd or meta.cwd, meta.cli_version
         if isinstance(meta.git, dict) and isinstance(url := meta.git.get("repository_url"), str):
             self._recorder.saw_remote(url)
@@ -196,9 +180,8 @@ class _Thread:
     def _end_turn(self, payload: Payload, line: int, at: int | None) -> None:
         if error := payload.error:
             fields = error if isinstance(error, dict) else {"message": error}
-            self._add_error(
-                Payload(message=fields.get("message"), codex_error_info=fields.get("codex_error_info")), line, at
-            )
+            payload.message, payload.codex_error_info = fields.get("message"), fields.get("codex_error_info")
+            self._add_error(payload, line, at)
         self._failures.is_in_turn = False
 
     def _abort_turn(self, payload: Payload, line: int, at: int | None) -> None:
@@ -206,11 +189,11 @@ class _Thread:
             self._add_event("interruption", line, at)
 
     def _add_event(self, kind: EventKind, line: int, at: int | None) -> None:
-        if self._is_own:
+        if self._ownership.is_own:
             self._recorder.event(f"{self._transcript.transcript_id}:{kind}:{at or line}", kind, line, at)
 
     def _add_error(self, error: Payload, line: int, at: int | None) -> None:
-        if self._is_own:
+        if self._ownership.is_own:
             event_id = f"{self._transcript.transcript_id}:error:{at or line}"
             self._failures.add(event_id, error.codex_error_info, error.message, line, at)
 
@@ -224,7 +207,7 @@ class _Thread:
         self._recorder.cwd = self._recorder.cwd or context.cwd
         policy = context.sandbox_policy
         sandbox = policy.get("type") or policy.get("mode") if isinstance(policy, dict) else policy
-        if self._is_own and isinstance(sandbox, str):
+        if self._ownership.is_own and isinstance(sandbox, str):
             approval = context.approval_policy if isinstance(context.approval_policy, str) else "custom"
             rank = 10 * _SANDBOXES.get(sandbox, 1) + _APPROVALS.get(approval, 1)
             self._recorder.saw_permission(name_or(f"{sandbox}/{approval}", "unknown"), rank)
@@ -232,34 +215,34 @@ class _Thread:
     def _add_prompt(self, payload: Payload, line: int, at: int | None) -> None:
         self._failures.is_in_turn = True
         prompt_id = f"{self._transcript.transcript_id}:{payload.id or at or line}"
-        if self._is_own and self._transcript.role == "main" and prompt_id not in self._prompt_ids:
+        if self._ownership.is_own and self._transcript.role == "main" and prompt_id not in self._prompt_ids:
             self._prompt_ids.add(prompt_id)
             text = payload.message if isinstance(payload.message, str) else text_of(payload.content)
             self._recorder.add_prompt(prompt_id, line, at, text)
 
     def _add_tokens(self, payload: Payload, line: int, at: int | None) -> None:
         if payload.type == "token_count":
-            self._requests.add_count(payload, self._transcript.transcript_id, line, at, self._is_own)
+            self._requests.add_count(payload, self._transcript.transcript_id, line, at, self._ownership.is_own)
         else:
             is_own = self._ownership.owns_usage(payload.thread_id)
             self._requests.add_record(payload, self._transcript.transcript_id, line, at, is_own)
             self._has_messages |= bool(self._recorder.requests)
 
     def _add_call(self, payload: Payload, line: int, at: int | None) -> None:
-        if self._is_own:
+        if self._ownership.is_own:
             self._calls.add_call(payload, line, at)
         elif payload.name not in ("write_stdin", "wait"):
             self._transcript.copied_calls += 1
 
     def _add_output(self, payload: Payload, _line: int, _at: int | None) -> None:
-        if self._is_own:
+        if self._ownership.is_own:
             self._calls.add_output(payload)
 
     def _add_item(self, payload: Payload, line: int, at: int | None) -> None:
         item = payload.item or payload
         if item.type == "UserMessage":
             self._add_prompt(item, line, at)
-        elif self._is_own:
+        elif self._ownership.is_own:
             self._calls.add_item(item, line, at)
 
 

@@ -2,7 +2,6 @@
 
 import shlex
 import uuid
-from collections import Counter
 from contextlib import suppress
 from typing import Any
 from zlib import crc32
@@ -20,7 +19,7 @@ from agent_debrief.pipeline.readers.codex.results import refusal_in
 from agent_debrief.pipeline.readers.codex.rollout_format import Usage
 from agent_debrief.pipeline.readers.edits import Change
 from agent_debrief.pipeline.readers.jsonl import Lines
-from agent_debrief.pipeline.readers.recorder import Recorder, name_or
+from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.readers.runtime import CUT_RUN, Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source
 from agent_debrief.pipeline.readers.tool_calls import Result, ToolCalls, Toolset, exited, refused
@@ -79,17 +78,16 @@ def read(source: Source, settings: Settings) -> Contents:
             events = threads.setdefault(event.thread_id, [])
         else:
             events.append((line, event))
-    unknown: Counter[str] = Counter()
-    readings = [_Thread(key, settings, unknown).read(events) for key, events in threads.items() if events]
+    readings = [_Thread(key, settings, lines).read(events) for key, events in threads.items() if events]
     have_ended = (events and events[-1][1].type in ("turn.completed", "turn.failed") for events in threads.values())
     if lines.ends_in_a_record or not all(have_ended):
         lines.problems.append((None, CUT_RUN))
-    return Contents(readings, unknown, lines.problems, lines.size_bytes)
+    return Contents.of(lines, readings)
 
 
 class _Thread:
-    def __init__(self, thread_id: str, settings: Settings, unknown: Counter[str]) -> None:
-        self._id, self._unknown = thread_id, unknown
+    def __init__(self, thread_id: str, settings: Settings, lines: Lines) -> None:
+        self._id, self._unknown = thread_id, lines.unknown_types
         self._recorder = Recorder(settings)
         self._calls = ToolCalls(self._recorder, Toolset(CATEGORIES))
         self._failures = ApiFailures(self._recorder)
@@ -122,7 +120,7 @@ class _Thread:
                 if event.type == "item.completed":
                     self._history = histories[event.item.id] = crc32(msgspec.json.encode(event.item), self._history)
             elif event.type not in ("turn.started", "turn.completed", "turn.failed", "error"):
-                self._unknown[name_or(event.type, "?")] += 1
+                self._unknown[event.type] += 1
         for line, item in items.values():
             self._add_item(item, line, histories.get(item.id))
         # Until an item or the turn has ended, nothing tells its prompt from that of another run.
@@ -141,7 +139,7 @@ class _Thread:
         """Takes in an item in its last state. One that has not been completed has no `history`."""
         tool = _TOOLS.get(item.type) or (f"mcp__{item.server}__{item.tool}" if item.server else item.tool)
         if tool is None:
-            self._unknown.update([] if item.type in _IGNORED_ITEMS else [name_or(item.type, "?")])
+            self._unknown.update({item.type} - _IGNORED_ITEMS)
             return
         arguments = item.arguments
         if item.command:

@@ -1,7 +1,6 @@
 """Recognises Copilot CLI's files, and gives each event to the session or to one of its agents."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -21,7 +20,6 @@ from agent_debrief.pipeline.readers.copilot_cli.event_format import (
 )
 from agent_debrief.pipeline.readers.copilot_cli.usage import UsageRows
 from agent_debrief.pipeline.readers.jsonl import Lines
-from agent_debrief.pipeline.readers.recorder import name_or
 from agent_debrief.pipeline.readers.runtime import Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source
 from agent_debrief.pipeline.readers.tokens import Tokens
@@ -62,7 +60,6 @@ def read(source: Source, settings: Settings) -> Contents:
     forks = (_FORKED_FROM.search(event.data) for _, event in events if event.type == "session.info")
     session_ids = list(dict.fromkeys([own_id, *(found[1].decode() for found in forks if found)])) if own_id else []
     session = _Session(own_id, UsageRows(source.path, session_ids), settings)
-    unknown: Counter[str] = Counter()
     seen: set[str] = set()
     for line, event in events:
         if event.type in _AGENT_EVENTS or event.type in _SESSION_EVENTS:
@@ -70,8 +67,8 @@ def read(source: Source, settings: Settings) -> Contents:
                 seen.add(event_id := event.id or f"{session.id}:{line}")
                 session.add(event, data, event_id, line)
         elif event.type not in IGNORED_TYPES:
-            unknown[name_or(event.type, "?")] += 1
-    return Contents(list(session.readings()), unknown, lines.problems, lines.size_bytes)
+            lines.unknown_types[event.type] += 1
+    return Contents.of(lines, session.readings())
 
 
 class _Session:

@@ -1,7 +1,6 @@
 """Reads a chat, whether it is one document or JSON lines."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from zlib import crc32
@@ -23,7 +22,7 @@ from agent_debrief.pipeline.readers.gemini_cli.chat_format import (
 )
 from agent_debrief.pipeline.readers.gemini_cli.folders import folder_of
 from agent_debrief.pipeline.readers.jsonl import NULL, UNEXPECTED_SHAPE, Lines, decode_part
-from agent_debrief.pipeline.readers.recorder import Recorder, name_or
+from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.readers.runtime import Contents, Runtime
 from agent_debrief.pipeline.readers.sources import SNIFFED_BYTES, Source
 from agent_debrief.pipeline.readers.tool_calls import Result, ToolCalls
@@ -61,10 +60,12 @@ def read(source: Source, settings: Settings) -> Contents:
     chat.recorder.cwd = folder_of(source.path, header.project_hash, _paths_in(header, messages))
     chat.recorder.saw_title(header.summary)
     for line, message in messages:
-        chat.add(message, line)
+        if message.type in ("gemini", "user", "info", "warning", "error"):
+            chat.add(message, line)
+        else:
+            file.unknown_types[message.type] += 1
     has_work = chat.recorder.prompts or chat.recorder.requests
-    readings = [chat.recorder.finish(transcript)] if has_work else []
-    return Contents(readings, chat.unknown, file.problems, file.size_bytes)
+    return Contents.of(file, [chat.recorder.finish(transcript)] if has_work else [])
 
 
 def _gather(file: Lines) -> tuple[Record, list[tuple[int, Record]]]:
@@ -107,7 +108,6 @@ def _paths_in(header: Record, messages: list[tuple[int, Record]]) -> Iterator[st
 class _Chat:
     def __init__(self, transcript: Transcript, settings: Settings) -> None:
         self.recorder = Recorder(settings)
-        self.unknown: Counter[str] = Counter()
         self._transcript = transcript
         self._calls = ToolCalls(self.recorder, tools.TOOLSET)
 
@@ -117,10 +117,8 @@ class _Chat:
             self._add_response(message, message_id, line, at)
         elif message.type == "user":
             self._add_user(message, message_id, line, at)
-        elif message.type in ("info", "warning", "error"):
-            self._add_notice(text_of(message.content), message_id, line, at)
         else:
-            self.unknown[name_or(message.type, "?")] += 1
+            self._add_notice(text_of(message.content), message_id, line, at)
 
     def _add_user(self, message: Record, message_id: str, line: int, at: int | None) -> None:
         parts = parts_of(message.content)

@@ -21,7 +21,7 @@ from agent_debrief.pipeline.readers.opencode.session_format import (
     State,
     Usage,
 )
-from agent_debrief.pipeline.readers.recorder import Recorder, name_or
+from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.readers.tokens import Tokens
 from agent_debrief.pipeline.readers.tool_calls import Result, Started, ToolCalls
 from agent_debrief.pipeline.schema import Reading, Transcript
@@ -37,7 +37,7 @@ class Session:
     """Builds one session's rows. A message's number in its session stands for its line."""
 
     def __init__(self, session_id: str, info: Info, settings: Settings) -> None:
-        self.unknown: Counter[str] = Counter()
+        self.unknown: Counter[str | None] = Counter()
         self._recorder = recorder = Recorder(settings)
         self._calls = ToolCalls(recorder, tools.TOOLSET)
         self._transcript = Transcript(session_id, NAME, first_at=to_micros(info.time.created))
@@ -50,7 +50,7 @@ class Session:
 
     def add(self, message_id: str, message: Message, parts: list[Part], line: int) -> None:
         at, transcript = to_micros(message.time.created), self._transcript
-        self.unknown.update(name_or(part.type, "?") for part in parts if part.type not in _READ_PARTS | IGNORED_PARTS)
+        self.unknown.update(part.type for part in parts if part.type not in _READ_PARTS | IGNORED_PARTS)
         if at and transcript.first_at and at < transcript.first_at:  # A fork's copies keep only their times.
             transcript.is_fork = True
             transcript.copied_calls += sum(part.type == "tool" for part in parts)
@@ -59,7 +59,7 @@ class Session:
         if message.role == "user":
             self._add_user(message_id, parts, line, at)
         elif message.role != "assistant":
-            self.unknown[name_or(message.role, "?")] += 1
+            self.unknown[message.role] += 1
         elif self._is_persons_own:
             self._is_persons_own = False
         else:

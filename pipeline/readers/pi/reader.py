@@ -19,7 +19,7 @@ from agent_debrief.pipeline.readers.pi.entry_format import (
     Message,
     Usage,
 )
-from agent_debrief.pipeline.readers.recorder import Recorder, name_or
+from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.readers.runtime import Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source
 from agent_debrief.pipeline.readers.tool_calls import Result, Started, ToolCalls, exited
@@ -35,18 +35,18 @@ def recognises(record: dict[str, object]) -> bool:
 
 def read(source: Source, settings: Settings) -> Contents:
     lines = Lines.of(source)
-    session = _Session(Path(source.path).name.partition(".jsonl")[0].rpartition("_")[2], settings)
+    session = _Session(lines, settings)
     for line, entry in lines.usable(ENTRY):
         session.add(entry, line)
     recorder = session.recorder
-    readings = [recorder.finish(session.transcript)] if recorder.prompts or recorder.requests else []
-    return Contents(readings, session.unknown, lines.problems, lines.size_bytes)
+    return Contents.of(lines, [recorder.finish(session.transcript)] if recorder.prompts or recorder.requests else [])
 
 
 class _Session:
-    def __init__(self, id_in_name: str, settings: Settings) -> None:
+    def __init__(self, lines: Lines, settings: Settings) -> None:
+        id_in_name = Path(lines.path).name.partition(".jsonl")[0].rpartition("_")[2]
         self.recorder, self.transcript = Recorder(settings), Transcript(id_in_name, NAME)
-        self.unknown: Counter[str] = Counter()
+        self._unknown = lines.unknown_types
         self._calls = ToolCalls(self.recorder, tools.TOOLSET)
         self._pending: dict[str, Started] = {}
         self._model: str | None = None
@@ -88,7 +88,7 @@ class _Session:
             if entry.type == "compaction":
                 self.recorder.event(key, "compaction", line, at)
         elif entry.type != "message":
-            self.unknown.update([] if entry.type in IGNORED_TYPES else [name_or(entry.type, "?")])
+            self._unknown.update({entry.type} - IGNORED_TYPES)
         elif message.role == "user":
             self.recorder.saw_message(at)
             self.recorder.add_prompt(key, line, at, message.text)
@@ -99,7 +99,7 @@ class _Session:
         elif message.role == "bashExecution":  # The person's own command.
             self.recorder.timesheet.add("person", at)
         elif message.role not in IGNORED_ROLES:
-            self.unknown[name_or(message.role, "?")] += 1
+            self._unknown[message.role] += 1
 
     def _add_request(self, key: str, line: int, at: int | None, model: str | None, usage: Usage | None) -> Request:
         request = self.recorder.request(key, line, at, model, usage.tokens if usage and any(usage.tokens) else None)
