@@ -17,7 +17,7 @@ def align_lines(first: Reading, second: Reading) -> None:
     """Moves rows down, so that the rows which both readings hold have one number, and later rows a higher one."""
     own, other = rows_by_key(first), rows_by_key(second)
     # A total of tokens has one id in all runs of a thread, but stands at another line in each.
-    shared = {key for key in own.keys() & other.keys() if key[0] in ID_COLUMNS and not _is_total(own[key])}
+    shared = {key for key in own if key in other and key[0] in ID_COLUMNS and not getattr(own[key], "is_total", None)}
     if sum(own[key].line_number - other[key].line_number for key in shared) < 0:
         own, other = other, own
     if moves := sorted((other[key].line_number, own[key].line_number - other[key].line_number) for key in shared):
@@ -51,10 +51,6 @@ def last_line(rows: Iterable[Any]) -> int:
 def real_times(rows: Iterable[Any]) -> list[int]:
     times = (getattr(row, "ordered_at", None) or getattr(row, "requested_at", None) for row in rows)
     return [at for at in times if at and at >= _FIRST_REAL_TIME]
-
-
-def _is_total(row: Any) -> bool:
-    return bool(getattr(row, "is_total", False))
 
 
 def _put_after(earlier: list[Any], later: list[Any]) -> None:

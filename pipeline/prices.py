@@ -108,13 +108,8 @@ def _rates(name: str, speed: str) -> Iterator[Rate]:
             continue
         cache_read = price.input_mtok if price.cache_read_mtok is None else price.cache_read_mtok
         cache_write = price.input_mtok if price.cache_write_mtok is None else price.cache_write_mtok
-        columns = [
-            price.input_mtok,
-            price.output_mtok,
-            cache_read,
-            cache_write,
-            price.cache_write_1h_mtok or cache_write,
-        ]
+        cache_write_1h = price.cache_write_1h_mtok or cache_write
+        columns = [price.input_mtok, price.output_mtok, cache_read, cache_write, cache_write_1h]
         floors = [-1, *sorted({tier.start for column in columns for tier in getattr(column, "tiers", ())})]
         for floor, ceiling in zip(floors, [*floors[1:], _NO_LIMIT], strict=True):
             search = _rate_above(price.web_searches_kcount or 0, floor) / 1000
@@ -159,11 +154,8 @@ def _find(recorded: str) -> "ModelInfo | None":
     except LookupError:
         return None
     # The library also matches by prefix, which would give a new model the price of an older one.
-    return (
-        model
-        if any(_is_named(model.match, spelling) for spelling in (name, _DATE.sub("", name))) or name == model.id
-        else None
-    )
+    is_named = any(_is_named(model.match, spelling) for spelling in (name, _DATE.sub("", name)))
+    return model if is_named or name == model.id else None
 
 
 def _is_named(clause: Any, name: str) -> bool:

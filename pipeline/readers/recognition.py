@@ -39,10 +39,16 @@ def reader_for(source: Source) -> Runtime | None:
     is_named_lines = source.path.endswith((".jsonl", ".jsonl.zst"))
     file = Lines.of(source) if is_named_lines else opened(source)
     if not isinstance(file, Document):
-        _refuse_containers(file)  # First, since records can be salvaged from an archive that is not compressed.
+        head = file.head()
+        # First, since records can be salvaged from an archive that is not compressed.
+        if reason := next((why for (offset, mark), why in _CONTAINERS.items() if head.startswith(mark, offset)), None):
+            raise UnreadableError(reason)
         if runtime := _first_reader(_first_records(file)):
             return runtime
-        _refuse_undecodable(file)
+        if b'\0"\0' in head:
+            raise UnreadableError("its encoding is neither UTF-8 nor UTF-16 with a byte-order mark")
+        if any(why == DAMAGED_END for _, why in file.problems):
+            raise UnreadableError(DAMAGED_END)
         if not (is_named_lines and isinstance(document := opened(source), Document)):
             _refuse_without_records(source, file)
             return None
@@ -77,20 +83,6 @@ def _leading_objects(document: Document) -> Iterator[dict[str, object]]:
         for _ in range(_SNIFFED_RECORDS if text.startswith("{") else 0):
             record, position = json.JSONDecoder().raw_decode(text, text.index("{", position))
             yield record
-
-
-def _refuse_containers(lines: Lines) -> None:
-    head = lines.head()
-    for (offset, mark), reason in _CONTAINERS.items():
-        if head.startswith(mark, offset):
-            raise UnreadableError(reason)
-
-
-def _refuse_undecodable(lines: Lines) -> None:
-    if b'\0"\0' in lines.head():
-        raise UnreadableError("its encoding is neither UTF-8 nor UTF-16 with a byte-order mark")
-    if any(reason == DAMAGED_END for _, reason in lines.problems):
-        raise UnreadableError(DAMAGED_END)
 
 
 def _refuse_without_records(source: Source, lines: Lines) -> None:

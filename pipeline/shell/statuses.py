@@ -29,7 +29,8 @@ def own_status(
         if guarded or not reaches_end or joins[-1] != ";":
             return None
         if exit_code == 0:
-            return 0 if _all_must_succeed(joins[:-1]) else None
+            must_succeed = len(joins) == 1 or (joins[0] == "&&" and {*joins[:-1]} <= {"&&", "|"})
+            return 0 if must_succeed else None
         if any(step.words and step.words[0] not in _SETS_UP for step in steps[end + 1 :]):
             return None
     status = exit_code if echoed is None else echoed
@@ -38,10 +39,6 @@ def own_status(
     if status == 1 and not text.strip() and any(step.words[:1] in GREPS for step in steps[index + 1 : end + 1]):
         return None  # With pipefail, a search that finds nothing fails the pipeline too.
     return None if status in KILLED or (status or 0) < 0 else status
-
-
-def _all_must_succeed(joins: list[str]) -> bool:
-    return not joins or (joins[0] == "&&" and all(join in ("&&", "|") for join in joins))
 
 
 def has_fallible_step_before(steps: list[SimpleCommand], index: int) -> bool:

@@ -18,11 +18,7 @@ from agent_debrief.core import private_files, versions
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import Settings
 from agent_debrief.pipeline.anonymizer import Anonymizer
-from agent_debrief.pipeline.batches import (
-    conformed,
-    with_text_changed,
-    without_text,
-)
+from agent_debrief.pipeline.batches import conformed, with_text_changed, without_text
 from agent_debrief.pipeline.schema import WORK_TABLES
 from agent_debrief.pipeline.sharing import Share
 from agent_debrief.pipeline.store import command_rules, unpacked_size

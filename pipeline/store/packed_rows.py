@@ -1,7 +1,7 @@
 """A bundle's rows in compressed groups of whole transcripts, so that an import unpacks one group at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import pyarrow as pa
 
@@ -29,8 +29,5 @@ class PackedRows:
         """Yields each group, and lets go of it."""
         while self._groups:
             group = self._groups.pop(0)
-            yield {name: _joined(name, group[name]) for name in WORK_TABLES}
-
-
-def _joined(name: str, pieces: Iterable[pa.Buffer]) -> pa.Table:
-    return pa.concat_tables([arrow_schema(name).empty_table(), *map(decompressed, pieces)])
+            pieces = {name: [arrow_schema(name).empty_table(), *map(decompressed, group[name])] for name in WORK_TABLES}
+            yield {name: pa.concat_tables(tables) for name, tables in pieces.items()}

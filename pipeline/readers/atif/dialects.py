@@ -25,6 +25,7 @@ from agent_debrief.pipeline.readers.tool_calls import Result, Started, ToolCalls
 _BLOCK, _DETAILS = Decoder(claude.Block), Decoder(claude.Details)
 _CLAUDE_ERROR = "\n\n[error] tool reported failure"
 _APPENDED_JSON = re.compile(r'(?:\A|\n)(\{"(?:detailedContent|code)": [^\n]*\})\Z')
+_Judge = Callable[[Started, str, ResultExtra], Result]
 
 
 class Place(NamedTuple):
@@ -43,21 +44,6 @@ class Dialect(ABC):
 
     def finish(self) -> None:  # noqa: B027
         """Settles what was left open."""
-
-
-def dialect_of(agent_name: str, recorder: Recorder) -> Dialect:
-    match agent_name:
-        case "claude-code":
-            return _ClaudeCode(recorder)
-        case "codex":
-            return _Codex(recorder)
-        case "gemini-cli":
-            return _Plain(recorder, gemini.TOOLSET, _gemini_result)
-        case "opencode":
-            return _Plain(recorder, opencode.TOOLSET, _opencode_result)
-        case "copilot-cli":
-            return _Plain(recorder, copilot.TOOLSET, _copilot_result)
-    return _Plain(recorder, other_agents.TOOLSET, other_agents.result_of)
 
 
 class _ClaudeCode(Dialect):
@@ -111,9 +97,7 @@ class _Codex(Dialect):
 
 
 class _Plain(Dialect):
-    def __init__(
-        self, recorder: Recorder, tools: Toolset, judge: Callable[[Started, str, ResultExtra], Result]
-    ) -> None:
+    def __init__(self, recorder: Recorder, tools: Toolset, judge: _Judge) -> None:
         self._calls, self._judge = ToolCalls(recorder, tools), judge
 
     def add(self, call: ToolCall, observed: Observed | None, place: Place) -> None:
@@ -124,10 +108,6 @@ class _Plain(Dialect):
         if observed and (observed.content != NULL or observed.extra):
             result = self._judge(started, claude.text_of(observed.content), observed.extra or ResultExtra())
             self._calls.finish(started, result, None)
-
-
-def _gemini_result(started: Started, text: str, _extra: ResultExtra) -> Result:
-    return gemini.result_of_output(started.call.tool, text)
 
 
 def _opencode_result(started: Started, text: str, extra: ResultExtra) -> Result:
@@ -144,3 +124,16 @@ def _copilot_result(started: Started, text: str, extra: ResultExtra) -> Result:
         return copilot.result_of_error(text, fields.get("code"))
     code, diff = (extra.shellExecution or {}).get("exitCode"), str(fields.get("detailedContent"))
     return copilot.result_of_output(started, text, diff, code if isinstance(code, int) else None)
+
+
+_PLAIN: dict[str, tuple[Toolset, _Judge]] = {
+    "gemini-cli": (gemini.TOOLSET, lambda started, text, _extra: gemini.result_of_output(started.call.tool, text)),
+    "opencode": (opencode.TOOLSET, _opencode_result),
+    "copilot-cli": (copilot.TOOLSET, _copilot_result),
+}
+
+
+def dialect_of(agent_name: str, recorder: Recorder) -> Dialect:
+    if agent_name in ("claude-code", "codex"):
+        return _Codex(recorder) if agent_name == "codex" else _ClaudeCode(recorder)
+    return _Plain(recorder, *_PLAIN.get(agent_name, (other_agents.TOOLSET, other_agents.result_of)))

@@ -6,12 +6,9 @@ from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
 from agent_debrief.core.times import Stamp
+from agent_debrief.pipeline.readers.claude_code.transcript_format import CacheWrites
 from agent_debrief.pipeline.readers.jsonl import NULL
 from agent_debrief.pipeline.readers.runtime import Count, Dollars
-
-
-class CacheWrites(Struct, gc=False):
-    ephemeral_1h_input_tokens: Count | None = None
 
 
 class MetricsExtra(Struct, gc=False):

@@ -1,6 +1,7 @@
 """Pairs tool calls with their results, by id: a result may come early, late, in parts or never."""
 
 import re
+from itertools import chain
 
 from msgspec import Raw, Struct
 
@@ -19,6 +20,7 @@ from agent_debrief.pipeline.readers.claude_code.transcript_format import (
     SHELL_DIFF,
     Block,
     Details,
+    Hunk,
     Input,
     Record,
     text_of,
@@ -220,14 +222,7 @@ class Calls:
         if text.startswith("<persisted-output>"):
             text = f"{text}\n{text_of(details.stdout)}\n{text_of(details.stderr)}"
         if details.bash_edit_diff != NULL and (diff := decode_part(SHELL_DIFF, details.bash_edit_diff)):
-            changes = [
-                Change(
-                    file.file_path,
-                    *count_marked(line for hunk in file.hunks for line in hunk.lines),
-                    bool(file.created),
-                )
-                for file in diff.files
-            ]
+            changes = [Change(file.file_path, *_count(file.hunks), bool(file.created)) for file in diff.files]
             self._recorder.record_changes(call, changes)
         self._recorder.finish_command(call, command, text, exit_code)
         if call.status == "ok" and details.return_code_interpretation == "No matches found":
@@ -260,6 +255,10 @@ def _details(record: Record) -> Details:
     return record.tool_use_result if isinstance(record.tool_use_result, Details) else _NO_DETAILS
 
 
+def _count(hunks: list[Hunk]) -> tuple[int, int]:
+    return count_marked(chain.from_iterable(hunk.lines for hunk in hunks))
+
+
 def _tag(text: str, name: str) -> str | None:
     found = re.search(rf"<{name}>(.{{0,2000}}?)</{name}>", text, re.DOTALL)
     return found[1] if found else None
@@ -278,8 +277,7 @@ def _change(call: Call, given: Input, block: Block, record: Record) -> Change:
     details = _details(record)
     patch = decode_part(PATCH, details.structured_patch)
     if patch:
-        added, removed = count_marked([line for hunk in patch for line in hunk.lines])
-        return Change(path, added, removed, details.type == "create")
+        return Change(path, *_count(patch), details.type == "create")
     if details.type == "update" and patch is not None:  # Written again, unchanged.
         return Change(path)
     if call.tool == "Write":

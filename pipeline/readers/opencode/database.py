@@ -6,11 +6,13 @@ Version 2 has tables of its own. An upgrade copies each session into them, and e
 import heapq
 import sqlite3
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from msgspec import Raw
+
 from agent_debrief.pipeline.readers import sqlite_files
-from agent_debrief.pipeline.readers.opencode.stored import Stored
 from agent_debrief.pipeline.readers.sources import Source
 
 _OLD_TABLES, _NEW_TABLES = {"session", "message", "part"}, {"session_v2", "session_message"}
@@ -53,6 +55,16 @@ SELECT CAST(data AS BLOB), id, {kind}, time_created FROM {messages} WHERE sessio
 """
 _PARTS = "SELECT message_id, CAST(data AS BLOB) FROM {parts} WHERE session_id = ? ORDER BY {part_order}"
 _NO_PARTS = "(SELECT '' AS message_id, '' AS session_id, 0 AS ordinal, 0 AS time_updated, '' AS data WHERE 0)"
+
+
+class Stored(NamedTuple):
+    """A message as it comes from the database, the tree or an export, before it is decoded."""
+
+    data: Raw | bytes
+    parts: Sequence[Raw | bytes]
+    id: str | None = None  # An export has it in the data.
+    kind: str | None = None  # Only version 2 has one.
+    created: int = 0
 
 
 class _Generation(NamedTuple):

@@ -11,9 +11,9 @@ from agent_debrief.core.settings import Settings
 from agent_debrief.pipeline.readers.documents import opened
 from agent_debrief.pipeline.readers.jsonl import Lines
 from agent_debrief.pipeline.readers.opencode import NAME, database, tools, tree, version_2
+from agent_debrief.pipeline.readers.opencode.database import Stored
 from agent_debrief.pipeline.readers.opencode.session import Session
 from agent_debrief.pipeline.readers.opencode.session_format import EXPORT, EXPORTED, INFO, MESSAGE, PART, Message, Part
-from agent_debrief.pipeline.readers.opencode.stored import Stored
 from agent_debrief.pipeline.readers.runtime import Contents, Runtime
 from agent_debrief.pipeline.readers.sources import Source, UnreadableError
 

@@ -17,16 +17,26 @@ def holds(path: str) -> bool:
 
 def source_of(file: Source) -> Source:
     """Returns the session as a source. Only its last messages can still change, so only they are looked at."""
-    messages = _messages(file.path)
-    recent = [each for message in messages[-2:] for each in (message, *_parts(file.path, message))]
+    messages = _files_of(file.path, "message", file.path)
+    recent = [each for message in messages[-2:] for each in (message, *_files_of(file.path, "part", message))]
     stamp = f"{file.stamp}+{len(messages)}+{stamp_of(*recent)}"
     return file._replace(size=file.size + len(messages) * _BYTES_PER_MESSAGE, stamp=stamp)
 
 
 def messages_of(path: str) -> Iterator[tuple[str, bytes, list[bytes]]]:
     """Yields the id of each message, its JSON and that of its parts."""
-    for message in _messages(path):
-        yield _id_of(message), Path(message).read_bytes(), [Path(each).read_bytes() for each in _parts(path, message)]
+    for message in _files_of(path, "message", path):
+        data, *parts = (Path(each).read_bytes() for each in (message, *_files_of(path, "part", message)))
+        yield _id_of(message), data, parts
+
+
+def _files_of(session: str, kind: str, owner: str) -> list[str]:
+    """Returns the files of a session's messages or of a message's parts, whose names rise with time."""
+    folder = os.path.join(_storage(session), kind, _id_of(owner))
+    try:
+        return [folder + os.sep + name for name in sorted(os.listdir(folder)) if name.endswith(".json")]
+    except FileNotFoundError:
+        return []
 
 
 def _storage(path: str) -> str:
@@ -35,19 +45,3 @@ def _storage(path: str) -> str:
 
 def _id_of(path: str) -> str:
     return os.path.basename(path).removesuffix(".json")
-
-
-def _messages(path: str) -> list[str]:
-    return _files_in(os.path.join(_storage(path), "message", _id_of(path)))
-
-
-def _parts(path: str, message: str) -> list[str]:
-    return _files_in(os.path.join(_storage(path), "part", _id_of(message)))
-
-
-def _files_in(folder: str) -> list[str]:
-    """Returns a folder's JSON files, whose names rise with time."""
-    try:
-        return [folder + os.sep + name for name in sorted(os.listdir(folder)) if name.endswith(".json")]
-    except FileNotFoundError:
-        return []

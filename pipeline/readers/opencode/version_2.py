@@ -8,6 +8,7 @@ from msgspec.json import Decoder
 
 from agent_debrief.core.times import Stamp
 from agent_debrief.pipeline.readers.jsonl import NULL, Lines
+from agent_debrief.pipeline.readers.opencode.database import Stored
 from agent_debrief.pipeline.readers.opencode.session_format import (
     Error,
     ErrorDetails,
@@ -17,7 +18,6 @@ from agent_debrief.pipeline.readers.opencode.session_format import (
     Times,
     Usage,
 )
-from agent_debrief.pipeline.readers.opencode.stored import Stored
 from agent_debrief.pipeline.readers.runtime import Dollars
 
 IGNORED_KINDS = {"idle", "system", "synthetic", "shell", "skill", "agent-switched", "model-switched"}
