@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from io import BufferedReader, BytesIO, FileIO
 from itertools import chain
@@ -24,7 +25,7 @@ _ESSENTIAL_FIELDS = {"type", "message", "content", "item"}
 UNEXPECTED_SHAPE = "the record has an unexpected shape"
 UNEXPECTED_TYPE = "ignored for an unexpected type"
 DAMAGED_END = "the compressed file is cut short, or the rest of the file is damaged"
-_BUFFER_BYTES = 2**16  # A larger one is mapped afresh for each file, which costs more than it saves.
+_BUFFER_BYTES = 2**18  # Also the size of a run of lines. A larger one is no faster.
 _CODECS = {b"\x28\xb5": "zstd", b"\x1f\x8b": "gzip"}  # By a file's first two bytes.
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # Besides `type`, a top-level record of JSON lines has one of these.
@@ -43,6 +44,7 @@ class Lines:
         self._piped = piped
         self.appended = appended
         self.problems: list[tuple[int | None, str]] = []
+        self.unknown_types: Counter[str | None] = Counter()  # The reader counts those that it does not know.
         self.size_bytes = 0
         self.count = 0  # Of lines, once all are read.
         self.ends_in_a_record = False  # Whether its last line is cut, as while it is being written.
@@ -53,17 +55,24 @@ class Lines:
 
     def head(self, size: int = 1024) -> bytes:
         """Returns the file's first bytes, as far as they can be read."""
-        with self.open() as file:
+        with self.open(size) as file:
             try:
                 return file.read(size)
             except OSError:
                 return b""
 
-    def usable(self, decoder: "Decoder[T]") -> Iterator[tuple[int, T]]:
-        """Yields each record with its number, without the fields of an unexpected type."""
+    def usable(self, decoder: "Decoder[T]", needed: Collection[str] = ()) -> Iterator[tuple[int, T]]:
+        """Yields each record with its number, without the fields of an unexpected type.
+
+        If the `needed` types are given, a record of any other may have any shape. Then only its type is kept.
+        """
         for number, record in self.records(decoder):
-            if usable := self.decode_around(decoder, record, number) if isinstance(record, bytes) else record:
-                yield number, usable
+            if not isinstance(record, bytes):
+                yield number, record
+            elif needed and (kind := _type_of(record)) is not None and kind not in needed:
+                yield number, decoder.decode(_encode({"type": kind}))
+            elif repaired := self.decode_around(decoder, record, number):
+                yield number, repaired
 
     def decode(self, decoder: "Decoder[T]", part: Raw | bytes, number: int) -> T | None:
         """Decodes a part of a record, without the fields of an unexpected type."""
@@ -127,10 +136,10 @@ class Lines:
             except DECODE_ERRORS:
                 yield from ((number, _typed(decoder, record)) for record in self._salvage(line, number))
 
-    def open(self) -> BufferedReader:
+    def open(self, buffer_bytes: int | None = None) -> BufferedReader:
         """Opens the file as plain UTF-8."""
         raw: Any = FileIO(self.path) if self._piped is None else BytesIO(self._piped)
-        file: BufferedReader = BufferedReader(raw, _BUFFER_BYTES)
+        file: BufferedReader = BufferedReader(raw, buffer_bytes or _BUFFER_BYTES)
         if (start := file.peek(2)[:2]) in _CODECS or start in _UTF16_MARKS:
             from agent_debrief.pipeline.readers import streams
 
@@ -217,7 +226,7 @@ def decode_part(decoder: "Decoder[T]", part: Raw | bytes | str) -> T | None:
             return None
 
 
-def type_of(record: bytes) -> str | None:
+def _type_of(record: bytes) -> str | None:
     """Returns the `type` of a record whose shape is otherwise unknown."""
     value = decode_part(ANY, record)
     return kind if isinstance(value, dict) and isinstance(kind := value.get("type"), str) else None
