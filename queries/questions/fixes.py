@@ -10,13 +10,13 @@ from agent_debrief.pipeline.sharing import Id, Label, Name, Private, Public, Rep
 from agent_debrief.queries.database import Database
 
 
-class Example(Struct, frozen=True):
+class Example(Struct, frozen=True, kw_only=True):
     """A session to open, at the place where it first met the friction."""
 
     session_id: Id
     path: Private | None
     line_number: int
-    occurred_at: datetime | None
+    occurred_at: datetime | None = None
     calls: int
 
 
