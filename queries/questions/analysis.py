@@ -36,11 +36,11 @@ class Finding(Struct, frozen=True):
     path: Private | None
     line_number: int
     occurred_at: datetime | None
-    subject: Private | None
-    summary: Public | None  # This and the next are null only in a report of format 1.
-    last_line: int | None
-    cost_usd: float | None
-    seconds: float | None
+    subject: Private | None = None
+    summary: Public | None = None  # This and the next are null only in a report of format 1.
+    last_line: int | None = None
+    cost_usd: float | None = None
+    seconds: float | None = None
 
 
 class Loop(Struct, frozen=True):
@@ -77,7 +77,7 @@ class Analysis(Struct, frozen=True):
     loops: list[Loop]
     tools: list[ToolUse]
     session: Session
-    spending: Spending | None  # Null only in a report of format 1.
+    spending: Spending | None = None  # Null only in a report of format 1.
 
 
 class Gate(Struct, frozen=True):

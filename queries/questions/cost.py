@@ -23,8 +23,8 @@ class Spend(Struct, frozen=True):
     lines: int
     cost_usd: float | None
     cost_per_100_lines: float | None
-    cost_is_lower_bound: bool | None
-    sessions_with_incomplete_lines: int | None  # They are left out of the cost per 100 lines.
+    cost_is_lower_bound: bool | None = None
+    sessions_with_incomplete_lines: int | None = None  # They are left out of the cost per 100 lines.
 
 
 class CostReport(Struct, frozen=True):

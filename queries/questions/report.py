@@ -24,7 +24,7 @@ class Amount(Struct, frozen=True):
     cost_usd: float | None
     cost_per_100_lines: float | None
     cost_is_lower_bound: bool
-    sessions_with_incomplete_lines: int | None
+    sessions_with_incomplete_lines: int | None = None
 
 
 class LastWeek(Struct, frozen=True):
@@ -59,7 +59,7 @@ class SpendBreakdown(Struct, frozen=True):
     by: dict[str, list[Amount]]  # By kind, model, project and repository; the most expensive first.
     flagged_sessions: list[SessionSummary]  # All that have a problem or a warning, the newest first.
     expensive_sessions: list[SessionSummary]
-    last_week: LastWeek | None  # Null in a report of format 2.
+    last_week: LastWeek | None = None  # Null in a report of format 2.
 
 
 class CorpusColumn(Struct, frozen=True):
@@ -77,10 +77,10 @@ class CorpusColumn(Struct, frozen=True):
     loops: int
     problems: int
     notes: int
-    warnings: int | None
+    warnings: int | None = None
 
 
-class Totals(Struct, frozen=True):
+class Totals(Struct, frozen=True, kw_only=True):
     """What some sessions add up to."""
 
     sessions: int
@@ -89,7 +89,7 @@ class Totals(Struct, frozen=True):
     sessions_by_runtime: dict[RuntimeName, int]
     sessions_by_cost_source: dict[Public, int]
     problems_by_kind: dict[Public, int]
-    warnings_by_kind: dict[Public, int]
+    warnings_by_kind: dict[Public, int] = {}
     top_level: CorpusColumn
     with_subagents: CorpusColumn
     spend: Spend

@@ -68,25 +68,25 @@ class Session(Struct, frozen=True, kw_only=True):
     list_price_usd: float | None
     cost_per_100_lines: float | None
     # From here on, null in what an older release stored.
-    cost_is_lower_bound: bool | None
-    scratch_lines: int | None
-    repository: Repository | None
-    friction_calls: int | None
-    warnings: int | None
-    warning_kinds: list[Public]
-    opening_tokens: int | None
-    peak_context_tokens: int | None
-    compactions: int | None
-    interruptions: int | None
-    commits: int | None
-    pull_requests: Annotated[list[str] | None, Share.PRIVATE]
-    model_seconds: float | None
-    tool_seconds: float | None
-    person_seconds: float | None
-    active_seconds: float | None
-    reward: float | None
-    unrecorded: list[Public]
-    lines_are_incomplete: bool | None
+    cost_is_lower_bound: bool | None = None
+    scratch_lines: int | None = None
+    repository: Repository | None = None
+    friction_calls: int | None = None
+    warnings: int | None = None
+    warning_kinds: list[Public] = []
+    opening_tokens: int | None = None
+    peak_context_tokens: int | None = None
+    compactions: int | None = None
+    interruptions: int | None = None
+    commits: int | None = None
+    pull_requests: Annotated[list[str] | None, Share.PRIVATE] = None
+    model_seconds: float | None = None
+    tool_seconds: float | None = None
+    person_seconds: float | None = None
+    active_seconds: float | None = None
+    reward: float | None = None
+    unrecorded: list[Public] = []
+    lines_are_incomplete: bool | None = None
 
 
 class Extent(Struct, frozen=True):

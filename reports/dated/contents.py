@@ -1,4 +1,7 @@
-"""A dated report as typed records. Their fields are the keys of report.json."""
+"""A dated report as typed records. Their fields are the keys of report.json.
+
+A field that is added to any record in a report needs a default, which stands for it in the reports of earlier releases.
+"""
 
 import datetime
 from typing import Annotated, Self
@@ -90,9 +93,9 @@ class Rates(Struct, frozen=True):
     recent: Comparison  # The baseline period, and then the recent one.
     by: dict[str, Comparison]
     tools: list[ToolRate]
-    leads: list[Lead]
-    widened: Comparison | None  # As `recent`, over longer periods; null unless those were needed and are enough.
-    widened_days: int | None  # The length of its recent period.
+    leads: list[Lead] = []
+    widened: Comparison | None = None  # As `recent`, over longer periods; null unless those were needed and are enough.
+    widened_days: int | None = None  # The length of its recent period.
 
     @property
     def headline(self) -> Comparison:
@@ -118,7 +121,7 @@ class ReportMetadata(Struct, frozen=True):
         return self.scope, self.synthetic
 
 
-class Report(Totals, frozen=True):
+class Report(Totals, frozen=True, kw_only=True):
     timezone: Public
     worst_sessions: list[Analysis]
     ingest_problems: int
@@ -128,8 +131,8 @@ class Report(Totals, frozen=True):
     timelines: dict[Id, list[Segment]]  # Of the worst sessions, by id.
     reviews: ReviewSummary | None  # Null if there is no review and no trial with a reward.
     # These two are null in a report of format 1.
-    outlay: Annotated[SpendBreakdown | None, Share.PRIVATE]  # Like the rates, it is counted again.
-    fixes: Annotated[Fixes | None, Share.PRIVATE]  # They are worded again from anonymized rows.
+    outlay: Annotated[SpendBreakdown | None, Share.PRIVATE] = None  # Like the rates, it is counted again.
+    fixes: Annotated[Fixes | None, Share.PRIVATE] = None  # They are worded again from anonymized rows.
 
 
 class _Headline(Struct, frozen=True):

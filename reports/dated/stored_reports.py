@@ -3,18 +3,14 @@
 import io
 import json
 from pathlib import Path
-from typing import Any, TypeVar
 from zlib import crc32
 
 import msgspec
 import polars as pl
-from msgspec import inspect
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.versions import REPORT_FORMAT
 from agent_debrief.reports.dated.contents import IndexEntry, Report
-
-T = TypeVar("T")
 
 JSON, MARKDOWN, HTML, ROWS = "report.json", "report.md", "report.html", "sessions.parquet"
 UNREADABLE = (OSError, ValueError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
@@ -45,13 +41,13 @@ def refuse_newer(day: Path) -> None:
 def read_entry(day: Path) -> IndexEntry | None:
     """Returns what the index shows of a report, or None if it cannot be read."""
     try:
-        return _decoded((day / JSON).read_bytes(), IndexEntry)
+        return msgspec.json.decode((day / JSON).read_bytes(), type=IndexEntry)
     except UNREADABLE:
         return None
 
 
 def read_report(day: Path) -> Report:
-    return _decoded((day / JSON).read_bytes(), Report)
+    return msgspec.json.decode((day / JSON).read_bytes(), type=Report)
 
 
 def read_rows(day: Path, like: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
@@ -92,26 +88,3 @@ def _checked_rows(day: Path) -> bytes:
 
 def _checksum(content: bytes) -> str:
     return f"{crc32(content):08x}"
-
-
-def _decoded(text: bytes, record: type[T]) -> T:
-    try:
-        return msgspec.json.decode(text, type=record)
-    except msgspec.ValidationError:
-        if msgspec.json.decode(text, type=_Versioned).edition.format > REPORT_FORMAT:
-            raise
-        return msgspec.convert(_completed(msgspec.json.decode(text), inspect.type_info(record)), record)
-
-
-def _completed(value: Any, kind: inspect.Type) -> Any:
-    """Returns decoded JSON with a null or an empty list for each key that the records have gained since."""
-    if isinstance(kind, inspect.UnionType):
-        return None if value is None else _completed(value, kind.types[0])
-    if isinstance(kind, inspect.ListType) and isinstance(value, list | None):
-        return [_completed(each, kind.item_type) for each in value or ()]
-    if isinstance(kind, inspect.DictType) and isinstance(value, dict | None):
-        return {key: _completed(each, kind.value_type) for key, each in (value or {}).items()}
-    if isinstance(kind, inspect.StructType) and isinstance(value, dict):
-        wanted = (field for field in kind.fields if field.required or field.name in value)
-        return {field.name: _completed(value.get(field.name), field.type) for field in wanted}
-    return value
