@@ -14,6 +14,7 @@ from agent_debrief.cli.app import debrief
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.corpus import write_corpus
 from tests.formats import FORMATS, started
+from tests.support import end_daemon
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -84,6 +85,13 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def store(tmp_path):
     return tmp_path / "store"
+
+
+@pytest.fixture(autouse=True)
+def _no_server_is_left(tmp_path):
+    """Whatever asks for a review link starts a process, which would stay for a day."""
+    yield
+    end_daemon(tmp_path / "store")
 
 
 @pytest.fixture

@@ -5,13 +5,6 @@ import sys
 import pytest
 
 from agent_debrief.cli import main
-from tests.support import end_daemon
-
-
-@pytest.fixture(autouse=True)
-def _no_server_is_left(store):
-    yield
-    end_daemon(store)
 
 
 @pytest.fixture
