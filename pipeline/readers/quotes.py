@@ -22,8 +22,10 @@ class Quotes(Struct):
 
     title: str | None = None
     folder: str | None = None  # Where the agent was started.
+    plan: str | None = None  # The approved plan that it began from, before any prompt.
     prompts: dict[str, str] = {}  # By id.
     calls: dict[tuple[str, int], CallText] = {}  # By id and origin.
+    hooks: dict[str, CallText] = {}  # The command and the error of each that failed, by the event's id.
 
 
 listener: ContextVar[dict[str, Quotes] | None] = ContextVar("listener", default=None)

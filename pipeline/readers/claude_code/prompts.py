@@ -3,6 +3,7 @@
 import re
 
 _REMINDERS = re.compile(r"(?>(?:\s*+<system-reminder>.*?</system-reminder>)*)", re.DOTALL)
+_PLAN = re.compile(r"\s*Implement the following plan:?\s*(.+)", re.DOTALL)
 _NOT_TYPED = re.compile(
     r"\s*(?:$|<(?:local-command-|bash-|task-notification>|system-reminder>|ci-monitor-event>"
     r"|(?:teammate|cross-session|agent)-message|user-prompt-submit-hook>|ide_\w+>(?s:.*)</ide_\w+>\s*$)"
@@ -15,6 +16,11 @@ _NOT_TYPED = re.compile(
 def without_reminders(text: str) -> str:
     """Returns a message without the reminders that the runtime put before it."""
     return text[found.end() :] if (found := _REMINDERS.match(text)) else text
+
+
+def plan_in(text: str) -> str | None:
+    """Returns the plan, if this is the message with which the runtime hands over one that the person approved."""
+    return found[1] if (found := _PLAN.match(without_reminders(text))) else None
 
 
 def is_typed(text: str) -> bool:
