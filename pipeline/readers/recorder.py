@@ -95,6 +95,10 @@ class Recorder:
     def saw_title(self, title: str | None) -> None:
         self._quotes.title = title or self._quotes.title
 
+    def saw_plan(self, plan: str | None) -> None:
+        if self.is_quoting and not self.prompts:
+            self._quotes.plan = self._quotes.plan or plan
+
     def prompt(self, prompt_id: str, line: int, at: int | None, text: str) -> Prompt:
         """Returns the row for a person's prompt, which the reader adds to `prompts` if it counts."""
         if self.is_quoting:
@@ -126,6 +130,10 @@ class Recorder:
         if self.is_quoting:
             text = self._texts[id(call)]
             text.given, text.output = given or text.given, output or text.output
+
+    def quote_hook(self, event_id: str, command: str, error: str) -> None:
+        if self.is_quoting:
+            self._quotes.hooks[event_id] = CallText(command, error)
 
     def event(self, event_id: str, kind: EventKind, line: int, at: int | None, detail: str | None = None) -> None:
         """Adds an event, unless its record was seen before."""

@@ -7,7 +7,7 @@ from agent_debrief.core.times import to_micros
 from agent_debrief.pipeline.readers.claude_code.api_failures import api_failure_in
 from agent_debrief.pipeline.readers.claude_code.calls import Calls
 from agent_debrief.pipeline.readers.claude_code.hooks import Hooks
-from agent_debrief.pipeline.readers.claude_code.prompts import is_typed, without_reminders
+from agent_debrief.pipeline.readers.claude_code.prompts import is_typed, plan_in, without_reminders
 from agent_debrief.pipeline.readers.claude_code.requests import Requests
 from agent_debrief.pipeline.readers.claude_code.transcript_format import (
     Attachment,
@@ -141,6 +141,7 @@ class Agent:
         if record.is_meta:
             return
         self._note_arrival(record, texts, line, at)
+        self.recorder.saw_plan(next(filter(None, map(plan_in, texts)), None))
         self._slash_command = None
         if not record.is_compact_summary and record.plan_content == NULL:
             self._add_prompt(record, record.origin, texts, line, at)

@@ -55,21 +55,20 @@ class Hooks:
     def add_attachment(self, record: Record, attachment: Attachment, line: int) -> None:
         event = attachment.hook_event or text_of(attachment.hook_name).partition(":")[0]
         run, command = (event, attachment.toolUseID), text_of(attachment.command)
-        is_broken = True
+        is_broken, error = True, text_of(attachment.stderr) or text_of(attachment.content)
         if attachment.type == "hook_blocking_error":
             block = decode_part(ANY, attachment.blocking_error)
             block = block if isinstance(block, dict) else {}
-            has_failed = run not in self._runs and bool(_NEVER_RAN.match(str(block.get("blockingError"))))
-            command = str(block.get("command") or command)
+            command, error = str(block.get("command") or command), str(block.get("blockingError"))
+            has_failed = run not in self._runs and bool(_NEVER_RAN.match(error))
         elif attachment.type == "hook_non_blocking_error":
             # An event that cannot be blocked passes status 2 on as an error.
-            error = text_of(attachment.stderr)
             has_failed = attachment.exit_code != 2 or bool(_NEVER_RAN.match(error))
             is_broken = attachment.exit_code not in (1, None) or _has_crashed(error)
         else:  # A hook is also cancelled when the person stops the turn.
             has_failed = attachment.type == "hook_error_during_execution" or attachment.timed_out is True
         if has_failed:
-            self._add(record, line, run, command, is_broken)
+            self._add(record, line, run, command, error, is_broken)
 
     def add_system_record(self, record: Record, line: int) -> None:
         """Takes in what versions that keep no attachments say of their hooks."""
@@ -80,21 +79,23 @@ class Hooks:
                 hooks = decode_part(HOOK_RUNS, record.hook_infos) or []
                 # The summary does not say which of several hooks failed.
                 command = hooks[0].command if len(hooks) == 1 else ""
-                self._add(record, line, run, command, any(map(_has_crashed, errors)))
+                self._add(record, line, run, command, "\n".join(errors), any(map(_has_crashed, errors)))
         elif record.subtype in (None, "informational") and (found := _FAILED_IN_PROSE.match(text_of(record.content))):
-            self._add(record, line, (found[1], record.toolUseID), found[2], _has_crashed(found.string[found.end(2) :]))
+            error = found.string[found.end(2) + 1 :]
+            self._add(record, line, (found[1], record.toolUseID), found[2], error, _has_crashed(error))
 
     def add_refusal(self, record: Record, call_id: str | None, text: str, line: int) -> None:
         """Takes in the result of a call that a hook blocked."""
         found = _BLOCKED_CALL.match(text[:2000])
         if found and _NEVER_RAN.match(found[2]) and (found[1], call_id) not in self._runs:
-            self._add(record, line, (found[1], call_id), found[3], True)
+            self._add(record, line, (found[1], call_id), found[3], text, True)
 
-    def _add(self, record: Record, line: int, run: tuple[str, str | None], command: str, is_broken: bool) -> None:
+    def _add(self, record: Record, line: int, run: tuple[str, str | None], command: str, error: str, is_broken: bool) -> None:
         event_id = id_of(record, line)
         if event_id not in self._record_ids:
             self._record_ids.add(event_id)
             self._runs.add(run)
+            self._recorder.quote_hook(event_id, command, error)
             at, event = self._recorder.tick(to_micros(record.timestamp)), run[0] if run[0] in _EVENTS else None
             self._recorder.events.append(
                 Event(event_id, "hook_failure", line, at, event, _program_of(command), is_broken or None)

@@ -81,6 +81,7 @@ class Attachment(Struct, rename="camel", gc=False):
     exit_code: Any = None
     timed_out: Any = None
     stderr: Raw = NULL
+    content: Raw = NULL
     blocking_error: Raw = NULL
 
 

@@ -118,6 +118,8 @@ class Agent:
         if data.success is False:
             name = data.hook_type if _HOOK_EVENT.fullmatch(data.hook_type or "") else None
             self.recorder.event(event_id, "hook_failure", line, at, name)
+            error = data.error.message if isinstance(data.error, Outcome) else data.error
+            self.recorder.quote_hook(event_id, "", error or "")
 
     def compact(self, data: Data, event_id: str, line: int, at: int | None) -> None:
         """Takes in a compaction with its own request, which neither a usage record nor a run's totals hold."""
