@@ -72,7 +72,7 @@ class SessionTools:
         """Say what keeps going wrong in your repository's sessions, and for each the one change that would stop it.
 
         Those that are sure and save most come first. `observations` recur with no known change, `applied` says whether
-        earlier changes helped, and `mended` went away by itself. Only `debrief apply ID`, once the person agrees, edits.
+        earlier changes helped, and `mended` went away by itself. Only `debrief apply ID` edits a file.
         """
         workspace, notes = self._refreshed(given)
         if is_own := not (given.repository or given.project or given.all_repositories):

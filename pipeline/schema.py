@@ -35,7 +35,17 @@ Category = Literal["shell", "edit", "read", "other"]
 Status = Literal["ok", "failed", "refused", "interrupted", "unknown"]
 Refuser = Literal["hook", "rule", "approval", "person"]
 Verdict = Literal["passed", "failed", "unknown"]
-EventKind = Literal["api_failure", "hook_failure", "compaction", "clearing", "interruption", "instructions_cut"]
+EventKind = Literal[
+    "api_failure",
+    "hook_failure",
+    "hook_run",
+    "compaction",
+    "clearing",
+    "interruption",
+    "instructions_cut",
+    "listing",
+    "use",
+]
 
 _WITH_STATUS, _WITH_OUTPUT = With("status"), With("output_tokens")
 _WITH_VERDICT = With("test_outcome")
@@ -119,13 +129,14 @@ class Call(Struct, gc=False):
     branch: Column[Name | None, "the git branch that it was made on"] = None
     result_bytes: Column[int | None, "the size of the text that the model was given", Merge.GREATEST] = None
     waited_ms: Column[int | None, "how long the agent waited for it", Merge.GREATEST] = None
-    approval_ms: Column[int | None, "how long it seems to have waited for approval", Merge.GREATEST] = None
+    approval_ms: Column[int | None, "how long it waited for approval, or seems to have", Merge.GREATEST] = None
     commits: Column[int | None, "the commits that it made, if any", _WITH_STATUS] = None
     other_subjects: Column[PrintedName | None, "any further names of that cause, joined by spaces", _WITH_STATUS] = None
     other_signs: Column[Public | None, "the error pattern for each of those", _WITH_STATUS] = None
     lacks_lines: Column[bool | None, "true if it changed lines whose number is not recorded", _WITH_STATUS] = None
     cure: Column[CommandText | None, "what worked next, as JSON: its shape, the words removed and those added"] = None
     cure_context: Column[CommandText | None, "the command that this cure is about", With("cure")] = None
+    asked_to_edit: Column[bool | None, "true if accepting edits would have spared its approval"] = None
     names_written: Column[CommandText | None, "the known names that it wrote into instructions", _WITH_STATUS] = None
 
 
@@ -154,6 +165,8 @@ class Request(Struct, gc=False):
     tool_ms: Column[int | None, "the same for tools", Merge.GREATEST] = None
     person_ms: Column[int | None, "the same for the person", Merge.GREATEST] = None
     is_total: Column[bool | None, "true for a run's tokens that the file does not give request by request"] = None
+    miss_detail: Column[Public | None, "the reason that the runtime recorded for a miss of the cache"] = None
+    follows: Column[Public | None, "a_tool_search, a_skill or a_change_of_tools, if that came just before it"] = None
 
 
 class Prompt(Struct, gc=False):
@@ -168,14 +181,13 @@ class Event(Struct, gc=False):
     """Something that happened outside any tool call."""
 
     event_id: Column[Id, "the record's id, which is the same in a fork's copy"]
-    kind: Column[
-        EventKind, "api_failure, hook_failure, compaction, clearing (of old results), interruption or instructions_cut"
-    ]
+    kind: Column[EventKind, "such as compaction, clearing (of old results), or the listing or the use of a plugin"]
     line_number: Column[int, "where it stands in its file"]
     ordered_at: Column[int, "its time, on the same clock as the calls"]
-    detail: Column[Public | None, "the kind of API error, or the event that the hook is for"] = None
-    subject: Column[Name | None, "the hook's program"] = None
+    detail: Column[Public | None, "the kind of API error or listing, or the event that the hook is for"] = None
+    subject: Column[Name | None, "the hook's program, or the plugin or server"] = None
     is_broken: Column[bool | None, "true if the hook did not run to its end; one may also fail on purpose"] = None
+    amount: Column[int | None, "the milliseconds of a hook's run, or the bytes of a listing"] = None
 
 
 class Rollup(Struct, gc=False):

@@ -1,6 +1,7 @@
 """The SQL files by the names that they have in SQL, and what each of them uses.
 
-A file's folder is its schema, and that of the public views is `main`. Rules are in `rules`, `baseline` and `live`.
+A file's folder is its schema, and that of the public views is `main`. Rules are in `rules`, `baseline`, `measure`
+and `live`.
 """
 
 import re
@@ -11,7 +12,7 @@ from agent_debrief.pipeline.schema import TABLES
 from agent_debrief.queries.dimensions import COMPARED, DIMENSIONS, FILTERS
 from agent_debrief.queries.rules import finding_rules, pattern_rules
 
-SCHEMAS = ("stored", "base", "derived", "rules", "baseline", "live", "questions")
+SCHEMAS = ("stored", "base", "derived", "rules", "baseline", "measure", "live", "questions")
 STORED_TABLES = [f"stored.{name}" for name in TABLES]
 
 _FOLDER = Path(__file__).parent
@@ -63,7 +64,7 @@ def variables_in(sql: str) -> list[str]:
 
 def _path_of(name: str) -> Path | None:
     schema, _, stem = name.rpartition(".")
-    if schema in ("rules", "baseline", "live"):
+    if schema in ("rules", "baseline", "measure", "live"):
         return next(_FOLDER.glob(f"rules/*/{stem}{'' if schema == 'rules' else f'.{schema}'}.sql"), None)
     path = _FOLDER / ("views" if schema == "main" else schema) / f"{stem}.sql"
     return path if path.exists() else None
@@ -88,6 +89,9 @@ def _branches_of(name: str) -> list[str]:
             ]
         case "rules.patterns":
             return [f"SELECT '{cause}' AS cause, * FROM rules.{cause}" for cause in pattern_rules()]
+        case "measure.patterns":
+            measured = [cause for cause in pattern_rules() if _path_of(f"measure.{cause}")]
+            return [f"SELECT '{cause}' AS cause, * FROM measure.{cause}" for cause in measured]
         case "baseline.patterns":
             chosen = [cause for cause in pattern_rules() if _path_of(f"baseline.{cause}")]
             return [f"FROM rules.patterns WHERE cause NOT IN {chosen}", *(f"FROM baseline.{each}" for each in chosen)]

@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
@@ -31,7 +31,9 @@ class Line(Struct, frozen=True, tag=True, omit_defaults=True):
         ending, body = "\r\n" if "\r\n" in text else "\n", text.rstrip("\r\n")
         is_spaced = bool(body) and not _BULLET.match(body.rpartition("\n")[2])
         is_new = self.is_new_file or draft.text is None
-        draft.text = f"{body}{ending * (bool(body) + is_spaced)}- {self.text}{text[len(body) :] if body else ending + text}"
+        draft.text = (
+            f"{body}{ending * (bool(body) + is_spaced)}- {self.text}{text[len(body) :] if body else ending + text}"
+        )
         return replace(self, is_new_file=is_new, is_spaced=is_spaced)
 
     def is_made(self, drafts: Drafts) -> bool:
@@ -60,7 +62,10 @@ class Line(Struct, frozen=True, tag=True, omit_defaults=True):
             draft.text = None
 
     def _index_in(self, draft: Draft) -> int | None:
-        lines = [_BULLET.sub("", line, 1).strip() if _BULLET.match(line) else line.strip() for line in (draft.text or "").split("\n")]
+        lines = [
+            _BULLET.sub("", line, 1).strip() if _BULLET.match(line) else line.strip()
+            for line in (draft.text or "").split("\n")
+        ]
         return len(lines) - 1 - lines[::-1].index(self.text) if self.text in lines else None
 
     def _resembles(self, line: str) -> bool:
@@ -91,7 +96,9 @@ class Setting(Struct, frozen=True, tag=True, omit_defaults=True):
             raise draft.refusal(f"`{'.'.join(map(str, self.key[:depth]))}` is not what the client expects")
         for name in reversed(self.key[depth + 1 :]):
             value = {name: value}
-        _change(draft, "add", self.key[: depth + 1], value) if self.key[depth:] else _change(draft, "append", self.key, self.value)
+        _change(draft, "add", self.key[: depth + 1], value) if self.key[depth:] else _change(
+            draft, "append", self.key, self.value
+        )
         return replace(self, is_new_file=is_new, kept_depth=0 if found[-1] else depth)
 
     def is_made(self, drafts: Drafts) -> bool:
@@ -128,7 +135,7 @@ class Setting(Struct, frozen=True, tag=True, omit_defaults=True):
                 break
             if name not in (range(len(found[-1])) if isinstance(name, int) else found[-1]):
                 break
-            found.append(found[-1][name])
+            found.append(cast("Any", found[-1])[name])
         return found
 
 

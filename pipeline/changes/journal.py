@@ -31,6 +31,7 @@ class Trouble(Struct, frozen=True):
     runtimes: list[str]
     labels: list[str]
     activities: list[str]
+    least_size: float = 0  # A later session that has it smaller than this does not count as having met it.
 
 
 class Change(Struct, frozen=True):

@@ -29,6 +29,7 @@ _SETTINGS: dict[str, dict[str, tuple[str, Any]]] = {
         "codex": ("model_auto_compact_token_limit", COMPACT_AT_TOKENS),
     },
     "accept_edits": {"claude-code": ("permissions.defaultMode", "acceptEdits")},
+    "read_whole_instructions": {"codex": ("project_doc_max_bytes", 4 * _CODEX_READS_BYTES)},
     "plugin_off": {"claude-code": ('enabledPlugins."{}"', False)},
     "server_off": {"claude-code": ("deniedMcpServers", "serverName")},
 }
@@ -56,6 +57,11 @@ def instruction(text: str, versions: Mapping[str, str | None], root: Path | None
 def setting(purpose: str, subject: str | None, runtimes: Sequence[str], root: Path | None) -> Remedy | None:
     """Returns a setting for the person's own file of each runtime that has it. Codex has none for one project."""
     files = {"claude-code": root and root / ".claude" / "settings.local.json", "codex": codex_home() / "config.toml"}
+    if purpose == "plugin_off":
+        subject = _plugin_named(subject, root)
+    # A connector's name is spelled otherwise in its tools.
+    if purpose.endswith("_off") and (not subject or subject.startswith("claude_ai_")):
+        return None
     found = []
     for runtime in filter(_SETTINGS[purpose].__contains__, runtimes):
         key, value = _SETTINGS[purpose][runtime]
@@ -91,6 +97,16 @@ def refuse_unread(remedy: Remedy, runtimes: Sequence[str], root: Path | None, dr
             raise draft.refusal(f"Codex reads only its first {most:,} bytes: shorten it first")
 
 
+def _plugin_named(name: str | None, root: Path | None) -> str | None:
+    """Returns a plugin's key in the settings, which also names the marketplace that it came from."""
+    shared = [root / ".claude" / file for file in ("settings.local.json", "settings.json")] if root else []
+    for file in (*shared, config_folders()[0] / "settings.json"):
+        with suppress(DebriefError, KeyError, TypeError):
+            if key := next((key for key in Draft(file).data()["enabledPlugins"] if key.startswith(f"{name}@")), None):
+                return str(key)
+    return None
+
+
 def _together(remedies: list[Remedy]) -> Remedy | None:
     return replace(remedies[0], more=tuple(remedies[1:])) if remedies else None
 
@@ -113,7 +129,7 @@ def _file_in(root: Path, runtime: str, versions: Mapping[str, str | None]) -> Pa
 
 
 def _claude_file(root: Path, version: str | None, is_alone: bool) -> Path:
-    """Claude Code reads AGENTS.md if its own file imports that; and since some version, if it has no file of its own."""
+    """Claude Code reads AGENTS.md if its own file imports that; newer versions also if it has none."""
     own, shared = [root / name for name in _CLAUDE_FILES if os.path.exists(root / name)], root / "AGENTS.md"
     with suppress(DebriefError):
         if shared.exists() and any(re.search(r"(?m)^@(\.\.?/)?AGENTS\.md\s*$", Draft(each).text or "") for each in own):

@@ -108,6 +108,10 @@ class Recorder:
     def saw_title(self, title: str | None) -> None:
         self._quotes.title = title or self._quotes.title
 
+    def saw_plan(self, plan: str | None) -> None:
+        if self.is_quoting and not self.prompts:
+            self._quotes.plan = self._quotes.plan or plan
+
     def prompt(self, prompt_id: str, line: int, at: int | None, text: str) -> Prompt:
         """Returns the row for a person's prompt, which the reader adds to `prompts` if it counts."""
         if self.is_quoting:
@@ -144,11 +148,30 @@ class Recorder:
             text = self._texts[id(call)]
             text.given, text.output = _as_text(given) or text.given, output or text.output
 
+    def quote_hook(self, event_id: str, command: str, error: str) -> None:
+        if self.is_quoting:
+            self._quotes.hooks[event_id] = CallText(command, error)
+
     def event(self, event_id: str, kind: EventKind, line: int, at: int | None, detail: str | None = None) -> None:
         """Adds an event, unless its record was seen before."""
         if event_id not in self._event_ids:
             self._event_ids.add(event_id)
             self.events.append(Event(event_id, kind, line, self.tick(at), detail))
+
+    def measure(
+        self,
+        event_id: str,
+        kind: EventKind,
+        line: int,
+        at: int | None,
+        detail: str | None,
+        subject: str | None,
+        amount: int | None,
+    ) -> None:
+        """Adds an event that only measures something, and so has no place in the order of the work."""
+        if event_id not in self._event_ids:
+            self._event_ids.add(event_id)
+            self.events.append(Event(event_id, kind, line, at or self.ended_at or 0, detail, subject, amount=amount))
 
     def tick(self, at: int | None) -> int:
         """Returns a time that rises strictly in line order, although recorded ones may go backwards or be missing."""

@@ -1,18 +1,21 @@
 """Says where an agent's time went. Each gap between its records goes to whatever ended it."""
 
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from agent_debrief.pipeline.schema import Call, Request
-from agent_debrief.pipeline.shell.classify import Command
-from agent_debrief.pipeline.shell.quick import is_quick
 
 Party = Literal["model", "tool", "person"]
 
 _PARTIES = get_args(Party)
 _LONGEST_GAP_MS = 30 * 60 * 1000  # A longer pause goes to nobody.
-# These are over sooner, even with a hook. Where one took longer, someone was asked.
-_LONGEST_FILE_TOOL_MS = 5000
-_LONGEST_QUICK_COMMAND_MS = 20_000
+
+
+class Wait(NamedTuple):
+    """The time that went to a call."""
+
+    milliseconds: int
+    until_ms: int
+    request: Request | None  # The row that it is kept on.
 
 
 class Timesheet:
@@ -22,8 +25,6 @@ class Timesheet:
     """
 
     def __init__(self, requests: list[Request]) -> None:
-        # Whether the permission mode may make a file tool, or a command, wait for the person.
-        self.asks_before_edits = self.asks_before_commands = False
         self._requests = requests
         self._earlier_requests = 0  # Those of earlier files.
         self._clock: int | None = None
@@ -33,33 +34,27 @@ class Timesheet:
         """Takes in a record that this party wrote."""
         self._book(party, self._gap(at))
 
-    def add_result(
-        self,
-        call: Call,
-        at: int | None,
-        command: Command | None = None,
-        *,
-        is_answer: bool = False,
-        is_file_tool: bool = False,
-        may_have_asked: bool = True,
-    ) -> None:
+    def add_result(self, call: Call, at: int | None, *, is_answer: bool = False) -> int:
         """Takes in a call's result, once its status is set. `is_answer` says that the tool asks the person.
 
-        `may_have_asked` is false where the runtime recorded that a setting or a hook approved the call.
+        Returns the milliseconds that went to the tool.
         """
         gap = self._gap(at)
-        if command:
-            was_approved = self.asks_before_commands and gap > _LONGEST_QUICK_COMMAND_MS and is_quick(command.steps)
-        else:
-            was_approved = self.asks_before_edits and gap > _LONGEST_FILE_TOOL_MS and is_file_tool
         if is_answer or call.refused_by == "person":
             self._book("person", gap)
-        elif was_approved and may_have_asked:
-            call.approval_ms = gap
-            self._book("person", gap)
-        else:
-            call.waited_ms = (call.waited_ms or 0) + gap
-            self._book("tool", gap)
+            return 0
+        call.waited_ms = (call.waited_ms or 0) + gap
+        self._book("tool", gap)
+        return gap
+
+    def last_wait(self, milliseconds: int) -> Wait:
+        return Wait(milliseconds, (self._clock or 0) // 1000, self._requests[-1] if self._requests else None)
+
+    def give_to_person(self, call: Call, wait: Wait, milliseconds: int) -> None:
+        """Takes in that a part of a call's time was a wait for its approval."""
+        call.approval_ms, call.waited_ms = milliseconds, wait.milliseconds - milliseconds or None
+        if (row := wait.request) and row.tool_ms:
+            row.tool_ms, row.person_ms = row.tool_ms - milliseconds, (row.person_ms or 0) + milliseconds
 
     def add_approval(self, call: Call | None, at: int | None) -> None:
         """Takes in the person's answer to a request for approval, where the runtime records it."""

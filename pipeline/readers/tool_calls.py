@@ -135,7 +135,7 @@ class ToolCalls:
         is_about_process = call.tool in self._toolset.polls or call.tool in self._toolset.stops
         call.status = "ok" if is_about_process and result.exit_code is not None else result.status
         call.refused_by, call.finished_at = result.refused_by, None if result.process else at
-        recorder.timesheet.add_result(call, at, started.command, is_answer=call.tool in self._toolset.questions)
+        recorder.timesheet.add_result(call, at, is_answer=call.tool in self._toolset.questions)
         if not result.has_run:
             call.test_outcome = None
         if started.command and result.has_run:

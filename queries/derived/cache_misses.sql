@@ -9,10 +9,15 @@
 --   tokens         as `cache_miss_tokens` in `requests`
 --   cost_usd       as `cache_miss_usd` there
 --   reason         as `cache_miss_reason` there
+--   detail         as `cache_miss_detail` there
+--   follows        what came just before it, as in `stored.requests`
+--   tallies        those two, for a pattern to count
 WITH followed AS (
     SELECT
         agent_number, request_id, origin, line_number, requested_at, cache_write_tokens, cache_write_usd, input_rate,
-        cache_read_rate,
+        cache_read_rate, miss_detail, follows,
+        -- OpenAI keeps a prompt for half an hour or longer.
+        regexp_matches(model, '(^|/)(gpt-|codex|o\d)') AS is_of_openai,
         lag(line_number) OVER in_order AS previous_line,
         model <> lag(model) OVER in_order AS has_other_model,
         (epoch_ms(requested_at) - epoch_ms(lag(requested_at) OVER in_order)) / 1000 AS pause_seconds,
@@ -34,9 +39,11 @@ SELECT
     ) AS cost_usd,
     CASE
         WHEN has_other_model THEN 'model_changed'
-        WHEN pause_seconds > if(is_kept_an_hour, 3600, 300) THEN 'expired'
+        WHEN pause_seconds > CASE WHEN is_kept_an_hour THEN 3600 WHEN is_of_openai THEN 1800 ELSE 300 END THEN 'expired'
         ELSE 'prefix_changed'
-    END AS reason
+    END AS reason,
+    miss_detail AS detail, follows,
+    [{name: name, amount: 1.0::DOUBLE} FOR name IN ['Recorded reasons:' || miss_detail, 'Just before:' || follows] IF name IS NOT NULL] AS tallies
 FROM followed
 -- Compactions that were not recorded would pass for misses.
 JOIN base.transcripts AS agent ON agent.rank = agent_number AND is_detailed

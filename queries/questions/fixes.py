@@ -12,13 +12,13 @@ from agent_debrief.pipeline.sharing import Id, Label, Name, Private, Public, Rep
 from agent_debrief.queries.database import Database
 
 
-class Example(Struct, frozen=True):
+class Example(Struct, frozen=True, kw_only=True):
     """A session to open, at the place where it was cured of the friction, or else first met it."""
 
     session_id: Id
     path: Private | None
     line_number: int
-    occurred_at: datetime | None
+    occurred_at: datetime | None = None
     calls: int
     is_main: bool = False  # Whether the line is one of the main agent's only file.
     short_id: Private | None = None  # The start of its id, if no other session has that.
@@ -57,7 +57,8 @@ class Friction(Struct, frozen=True):
     @property
     def amounts(self) -> list[str]:
         """Its cost and its time in words, as far as it has them."""
-        return [spell(each) for spell, each in ((dollars, self.cost_usd), (span, self.seconds)) if each]
+        seconds = self.seconds and int(self.seconds)
+        return [spell(each) for spell, each in ((dollars, self.cost_usd), (span, seconds)) if each]
 
 
 class Recurrence(Friction, frozen=True):
@@ -67,7 +68,8 @@ class Recurrence(Friction, frozen=True):
     is_of_some_runtimes: bool | None
     is_of_some_labels: bool | None
     is_pattern: bool
-    tokens: int | None
+    size: float | None
+    tallies: dict[Public, float]
     id: Private | None
     home: Private | None
     folders: Annotated[list[str] | None, Share.PRIVATE]  # Where it happened on this machine, the latest first.
@@ -76,8 +78,6 @@ class Recurrence(Friction, frozen=True):
     cure: Private | None
     cure_context: Private | None
     cure_sessions: int | None
-    saving_usd: float | None
-    saving_seconds: float | None
     weight: float
 
 
@@ -99,12 +99,21 @@ class Count(Struct, frozen=True):
     of: int  # Those that could have.
 
 
+class Measures(Struct, frozen=True):
+    """The long sessions on one side of a change whose verdict rests on cost."""
+
+    usd_per_request: float | None
+    interruptions_per_session: float | None
+    red_endings: int
+
+
 class Outcome(Struct, frozen=True):
     id: str
     repository: str | None
     before: Count
     after: Count
     verdict: Literal["worked", "no_effect", "too_early"]
+    measures: tuple[Measures, Measures] | None  # Before and after.
 
 
 def outcomes(database: Database, changes: list[Change]) -> dict[str, Outcome]:

@@ -11,7 +11,7 @@ recurrences AS MATERIALIZED (
 
 recurring AS (
     SELECT * FROM recurrences
-    WHERE sessions >= 3
+    WHERE sessions >= 3 AND is_listed
         AND (NOT is_pattern OR cost_usd >= 3 OR seconds >= 900 OR list_contains(getvariable('unmeasured_patterns'), cause))
 ),
 
@@ -40,6 +40,13 @@ weighed AS (
             * 0.5 ^ coalesce(greatest(epoch(newest_at) - epoch(last_at), 0) / (30 * 86400), 0)
         ) AS weight
     FROM hits, newest
+    GROUP BY number
+),
+
+tallies AS (
+    SELECT number, map(list(name ORDER BY name), list(amount ORDER BY name)) AS tallies
+    FROM (SELECT number, name, round(sum(amount), 6) AS amount FROM (SELECT number, unnest(tallies, max_depth := 2) FROM hits) GROUP BY ALL)
+    WHERE amount IS NOT NULL
     GROUP BY number
 ),
 
@@ -112,12 +119,16 @@ edits AS (
 )
 
 SELECT
-    recurring.* EXCLUDE (number, hits), cures.* EXCLUDE (number), NULL AS saving_usd, NULL AS saving_seconds, weight, examples, versions, instructions_edited_at,
+    recurring.* EXCLUDE (number, hits), cures.* EXCLUDE (number), coalesce(tallies, MAP {}) AS tallies,
+    -- It also halves for every five later sessions that should have met it, and did not.
+    weight * 0.5 ^ (later_sessions * sessions / sessions_meanwhile / 5) AS weight,
+    examples, versions, instructions_edited_at,
     coalesce(folders, []) AS folders, coalesce(also_in, []) AS also_in
 FROM recurring
 JOIN weighed USING (number)
 JOIN examples USING (number)
 JOIN versions USING (number)
+LEFT JOIN tallies USING (number)
 LEFT JOIN folders USING (number)
 LEFT JOIN cures USING (number)
 LEFT JOIN edits USING (number)

@@ -1,7 +1,8 @@
 -- Friction and patterns of spend, with all that their trends and their fixes rest on. One row per repository, cause and subject.
 --   ...                  the columns of `friction`
 --   is_pattern           whether it is a pattern of spend or waiting, and no friction
---   tokens               the median size of the context or the result, for a pattern that is about one
+--   size                 the median size of what a pattern is about
+--   is_listed            false for a pattern whose rule does not find it worth telling here
 --   variant              the variant that most of its sessions had
 --   runtimes             the runtimes that met it. Only their sessions could have met it
 --   labels               the same for the labels of bundles
@@ -16,7 +17,9 @@ WITH sessions AS (
 hits AS MATERIALIZED (
     SELECT
         hash(repository, cause, subject) AS number, repository, cause, subject, session_id, runtime, label, is_pattern,
-        median(tokens) AS tokens,
+        list(size) FILTER (size IS NOT NULL) AS sizes,
+        flatten(list(tallies) FILTER (tallies IS NOT NULL)) AS tallies,
+        bool_and(is_listed) AS is_listed,
         mode(variant ORDER BY variant) AS variant,
         count(*) AS calls,
         min(happened_at) AS first_at,
@@ -38,7 +41,8 @@ hits AS MATERIALIZED (
 grouped AS MATERIALIZED (
     SELECT
         number, repository, cause, subject, is_pattern,
-        median(tokens)::BIGINT AS tokens,
+        list_median(flatten(list(sizes) FILTER (sizes IS NOT NULL))) AS size,
+        bool_and(is_listed) IS NOT FALSE AS is_listed,
         count(*) AS sessions,
         sum(calls)::BIGINT AS calls,
         min(first_at) AS first_at,
@@ -52,7 +56,7 @@ grouped AS MATERIALIZED (
         distinct_names(flatten(list(activities) || list(coalesce((first[5] ->> '$[2][*]'), [])))) AS activities,
         list({
             session_id: session_id, occurred_at: first[2], transcript_id: first[3], line_number: first[4], cure: first[5],
-            cure_context: first[6], last_at: last_at, calls: calls, cost_usd: cost_usd, seconds: seconds
+            cure_context: first[6], last_at: last_at, calls: calls, cost_usd: cost_usd, seconds: seconds, tallies: tallies
         }) AS hits
     FROM hits
     GROUP BY number, repository, cause, subject, is_pattern

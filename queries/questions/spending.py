@@ -21,6 +21,8 @@ class CacheMiss(_Placed, frozen=True):
     tokens: int
     cost_usd: float | None
     pause_seconds: float | None
+    detail: Public | None = None  # The reason that the runtime recorded.
+    follows: Public | None = None  # What came just before.
 
 
 class LargeResult(_Placed, frozen=True):
@@ -55,3 +57,4 @@ class Spending(Struct, frozen=True):
     long_requests: int  # Those of over 200,000 tokens.
     long_requests_usd: float | None
     approval_seconds: float | None
+    opening_parts: dict[Public, int] = {}  # The tokens of those that the runtime recorded, at four bytes each.

@@ -52,7 +52,8 @@ growth AS (
 ),
 
 items AS (
-    SELECT 'miss' AS list, session_id, transcript_id, line_number, tokens AS size, reason, tokens, cost_usd, pause_seconds
+    SELECT 'miss' AS list, session_id, transcript_id, line_number, tokens AS size, reason, tokens, cost_usd, pause_seconds,
+        detail, follows
     FROM derived.cache_misses
     UNION ALL BY NAME
     SELECT 'result' AS list, * EXCLUDE (called_at), result_bytes AS size FROM derived.carried_results
@@ -94,7 +95,8 @@ SELECT
     coalesce(context_growth, []) AS context_growth, opening_usd, coalesce(long_requests, 0) AS long_requests,
     long_requests_usd, coalesce(cache_misses, 0) AS cache_misses, cache_miss_usd,
     coalesce(largest_misses, []) AS largest_misses, coalesce(largest_results, []) AS largest_results,
-    coalesce(slowest_commands, []) AS slowest_commands, approval_seconds
+    coalesce(slowest_commands, []) AS slowest_commands, approval_seconds,
+    map_from_entries([(part.name, part.amount::BIGINT) FOR part IN coalesce(parts, [])]) AS opening_parts
 FROM questions.covered
 LEFT JOIN kinds USING (session_id)
 LEFT JOIN delegated USING (session_id)
@@ -102,3 +104,4 @@ LEFT JOIN contexts USING (session_id)
 LEFT JOIN growth USING (session_id)
 LEFT JOIN lists USING (session_id)
 LEFT JOIN approvals USING (session_id)
+LEFT JOIN derived.opening_parts USING (session_id)

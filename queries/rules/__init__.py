@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from agent_debrief.core.settings import Settings
+from agent_debrief.core.words import joined, spaced
 from agent_debrief.pipeline.schema import Call
 from agent_debrief.queries.rules.cases import Cases
 
@@ -49,18 +50,34 @@ class Wording(NamedTuple):
 
 class PatternRule(NamedTuple):
     """Its SQL gives a row for each time that it showed: `session_id`, `transcript_id`, `line_number` and `happened_at`,
-    and any of `subject`, `variant`, `cost_usd`, `seconds`, `tokens` and `program`.
+    and any of `subject`, `variant`, `cost_usd`, `seconds`, `activity`, `size`, and `tallies`, which are summed by name.
+    The tallies `saving_usd` and `saving_seconds` are what its change would save.
 
-    If what counts depends on the repository's other sessions, `NAME.baseline.sql` chooses among those rows.
+    If what counts depends on the repository's other sessions, `NAME.baseline.sql` chooses among those rows, or says
+    whether each `is_listed`. If a change is judged by cost per request, `NAME.measure.sql` gives that for each session.
     """
 
-    wording: Callable[
-        ..., Wording
-    ]  # It takes `subject`, `variant`, `programs`, and `tokens`, `usd` and `time` as text.
+    wording: Callable[..., Wording]  # It takes `subject`, `variant`, the median `size`, `tallies`, `usd` and `time`.
     cases: Cases
     thresholds: Mapping[str, float] = {}
     qualifier: str = ""  # What stands before an amount that is no measured loss.
     has_cost: bool = True  # If not, it is listed whenever it recurs.
+    is_met_above: float = 0  # After a change, it counts as met only above this share of its earlier size.
+
+
+def cache_miss(title: str) -> Callable[..., Wording]:
+    """Returns the wording for one kind of cache miss, with the reasons that were recorded and what came just before."""
+
+    def wording(size: float, usd: str, tallies: dict[str, float], **_: object) -> Wording:
+        counts: dict[str, list[str]] = {}
+        for name, count in sorted(tallies.items(), key=lambda each: -each[1]):
+            kind, _colon, value = name.partition(":")
+            counts.setdefault(kind, []).append(f"{spaced(value)} ({count:,.0f})")
+        known = (f"{kind}: {', '.join(values)}." for kind, values in sorted(counts.items(), reverse=True))
+        cost = joined(" ", f"Measured: {usd} more than reading them from the cache.", *known)
+        return Wording(title.format(f"{round(size, -3):,.0f}"), cost)
+
+    return wording
 
 
 @cache

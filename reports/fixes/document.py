@@ -54,9 +54,8 @@ class FixesText:
     def __init__(self, found: Fixes, store_flags: Sequence[str] = ()) -> None:
         """`store_flags` let a command find the store."""
         entries = (*found.fixes, *found.observations, *found.mended)
-        self.places = places = words.short_names(
-            each.repository for each in (*entries, *found.applied, *(other for fix in entries for other in fix.also_in))
-        )
+        named = [each.repository for fix in entries for each in fix.also_in] + [fix.repository for fix in entries]
+        places = words.short_names(named + [each.repository for each in found.applied])
 
         def text(number: int, fix: Fix) -> FixText:
             others = [f"{places[each.repository]} ({each.sessions:,})" for each in fix.also_in[:_OTHERS_NAMED]]
@@ -96,27 +95,41 @@ class FixesText:
     def blocks(self, level: int, most: int | None = None) -> Document:
         for fix, number, place, also_in in self.fixes[:most]:
             yield Heading([f"{number}. ", *coded(fix.title), Span(" (new)" * (fix.trend == "new"), "warning")], level)
-            evidence = sentences(fix.evidence[0].lower() + fix.evidence[1:], fix.cost, also_in and f"Also in {also_in}.")
+            evidence = sentences(
+                fix.evidence[0].lower() + fix.evidence[1:], fix.cost, also_in and f"Also in {also_in}."
+            )
             commands = words.joined(" · ", self.apply_command(fix), *map(self.show_command, fix.examples[:1]))
             change = [Span(each.text, each.style or "strong") for each in coded(fix.change or "")]
             yield Items([[f"{place}: ", *evidence], change, Span(commands, "verbatim")])
         applied: list[Text | Items] = []
         for change_made, place, verdict, style, command in self.applied:
-            applied.append([Span(f"{verdict}: ", style), *coded(change_made.title), Span(f" {change_made.id}", "quiet")])
+            applied.append(
+                [Span(f"{verdict}: ", style), *coded(change_made.title), Span(f" {change_made.id}", "quiet")]
+            )
             applied.append(Items([f"{place}: {change_made.evidence}", *[Span(command, "verbatim")] * bool(command)]))
         observed = [
             [*coded(each.fix.title), Span(f" ({each.in_brief}) {each.fix.id or ''}", "quiet")]
             for each in self.observations[:most]
         ]
-        resolved = [[*coded(fix.title), Span(f" ({place}) {fix.evidence}", "quiet")] for fix, _, place, _ in self.resolved]
-        for heading, items in {"Applied": applied, "Also recurring, with no known change": observed, "Resolved": resolved}.items():
+        resolved = [
+            [*coded(fix.title), Span(f" ({place}) {fix.evidence}", "quiet")] for fix, _, place, _ in self.resolved
+        ]
+        for heading, items in (
+            ("Applied", applied),
+            ("Also recurring, with no known change", observed),
+            ("Resolved", resolved),
+        ):
             if items:
                 yield from (Heading(heading, level), Items(items))
 
 
 def document(found: Fixes, store_flags: Sequence[str] = ()) -> Document:
     text = FixesText(found, store_flags)
-    left_out = {"to fix": found.fixes_left_out, "recurring": found.observations_left_out, "resolved": found.mended_left_out}
+    left_out = {
+        "to fix": found.fixes_left_out,
+        "recurring": found.observations_left_out,
+        "resolved": found.mended_left_out,
+    }
     more = [f"{count:,} more {name}" for name, count in left_out.items() if count]
     unknown = words.counted(found.sessions_without_causes, "session")
     yield Heading(text.headline, 1)

@@ -13,6 +13,8 @@ from agent_debrief.pipeline.diagnosis.table import advice_for
 from agent_debrief.queries.questions.fixes import Friction, Recurrence
 from agent_debrief.queries.rules import Wording, pattern_rules
 
+_MANY_SESSIONS = 10
+
 
 class Cure(Struct, frozen=True):
     """What worked next, and in how many sessions."""
@@ -40,7 +42,7 @@ def entry_for(row: Recurrence) -> Fix | None:
     """Returns None where failures of this kind have too little in common to be listed together."""
     if not (wording := _wording(row)):
         return None
-    evidence, cure, saving = _evidence(row), None, (row.saving_usd, row.saving_seconds)
+    evidence, cure, saving = _evidence(row), None, (row.tallies.get("saving_usd"), row.tallies.get("saving_seconds"))
     context, votes = row.cure_context or "", row.cure_sessions or 0
     if row.cure and (found := stored_difference(row.cure, context)):
         quoted = ((context,), (f"'{context}'",)) if found.shape == "quote" and context else None
@@ -77,7 +79,8 @@ def _wording(row: Recurrence) -> Wording | None:
         return pattern_rules()[row.cause].wording(
             subject=row.subject,
             variant=row.variant,
-            tokens=f"{round(row.tokens or 0, -3):,}",
+            size=row.size or 0,
+            tallies=row.tallies,
             usd="an unknown amount" if row.cost_usd is None else words.dollars(row.cost_usd),
             time=words.span(row.seconds or 0),
         )
@@ -116,7 +119,7 @@ def _evidence(row: Recurrence) -> str:
         at = row.instructions_edited_at
         edit = f" An agent named it in the instructions on {words.day(at)}." if at else ""
         return f"{before}, and in none of the {row.later_sessions:,} since.{edit}"
-    return (
-        f"In {row.sessions:,} of {row.eligible_sessions:,}{runtimes} sessions{labels} since {first}:"
-        f" {row.calls:,} times, last on {last}."
-    )
+    share = f"In {row.sessions:,} of {row.eligible_sessions:,}{runtimes} sessions{labels} since {first}"
+    times = f": {row.calls:,} times," if row.calls > row.sessions else ","
+    since = f", and in none of the {row.later_sessions:,} after" if row.later_sessions >= _MANY_SESSIONS else ""
+    return f"{share}{times} last on {last}{since}."

@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from agent_debrief.core import words
 from agent_debrief.pipeline.changes.edits import Line
 from agent_debrief.pipeline.changes.journal import Change, Trouble
-from agent_debrief.queries.questions.fixes import Count, Outcome, Recurrence, Recurrences
+from agent_debrief.queries.questions.fixes import Count, Measures, Outcome, Recurrence, Recurrences
 from agent_debrief.reports.fixes.entries import Fix, entry_for
 
 Verdict = Literal["worked", "no_effect", "too_early", "reverted"]
@@ -28,6 +28,7 @@ class Applied(Struct, frozen=True):
     before: Count
     after: Count
     evidence: str
+    measures: tuple[Measures, Measures] | None = None  # Before and after, if its verdict rests on cost.
 
 
 class Fixes(Struct, frozen=True):
@@ -72,9 +73,17 @@ def judged(change: Change, trouble: Trouble, outcome: Outcome, zone: tzinfo) -> 
     before, after, at = outcome.before, outcome.after, change.at.astimezone(zone)
     since = f"{after.sessions:,} of {after.of:,} since" if after.of else "no session since could have met it"
     evidence = f"In {before.sessions:,} of {words.counted(before.of, 'session')} before {words.day(at)}; {since}."
+    if outcome.measures:
+        old, new = outcome.measures
+        evidence += (
+            f" A request cost {words.dollars(old.usd_per_request)}, and now {words.dollars(new.usd_per_request)}."
+            f" Interruptions a session: {old.interruptions_per_session or 0:.1f},"
+            f" now {new.interruptions_per_session or 0:.1f}."
+            f" Red endings: {old.red_endings:,}, now {new.red_endings:,}."
+        )
     verdict = outcome.verdict if change.is_in_place() else "reverted"
     named = (change.id, trouble.title, outcome.repository or trouble.repository, trouble.cause, trouble.subject)
-    return Applied(*named, at, verdict, before, after, evidence)
+    return Applied(*named, at, verdict, before, after, evidence, outcome.measures)
 
 
 def filtered(found: Fixes, keeps: Callable[[Fix | Applied], bool]) -> Fixes:
@@ -116,7 +125,7 @@ def _ranked(entries: list[tuple[Fix, Recurrence]], made: set[object]) -> list[Fi
     for fix, row in sorted(entries, key=lambda each: each[0].cure is None):
         said = fix.cure and (fix.cure.remove, fix.cure.add)
         # A saving is its repository's own, while advice is the same everywhere.
-        trouble = row.cause, row.subject, row.saving_usd and row.repository
+        trouble = row.cause, row.subject, row.is_pattern and fix.change and row.repository
         if not seen.isdisjoint([(trouble, said), _edit_of(fix)]):
             continue
         seen.update(filter(None, [(trouble, said), (trouble, None), _edit_of(fix)]))

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_debrief.core import words
+from agent_debrief.pipeline.changes.places import COMPACT_AT_TOKENS
 from agent_debrief.queries.questions.analysis import Analysis
 from agent_debrief.queries.questions.sessions import Session
 from agent_debrief.queries.questions.spending import CacheMiss, LargeResult, SlowCommand, Spending
-from agent_debrief.queries.rules.patterns.long_context import LONG_TOKENS
 from agent_debrief.reports.sessions.text import SessionText
 
 CAVEAT = (
@@ -37,7 +37,12 @@ def sections(analysis: Analysis) -> dict[str, list[Line]]:
 
 def describe_miss(miss: CacheMiss) -> str:
     pause = f" after {words.span(miss.pause_seconds)}" if miss.reason == "expired" else ""
-    return f"{words.dollars(miss.cost_usd)} for {words.compact(miss.tokens)} tokens, as {_REASONS[miss.reason]}{pause}"
+    return words.joined(
+        ", ",
+        f"{words.dollars(miss.cost_usd)} for {words.compact(miss.tokens)} tokens, as {_REASONS[miss.reason]}{pause}",
+        miss.follows and miss.reason != "expired" and f"right after {words.spaced(miss.follows)}",
+        miss.detail and f"recorded as {words.spaced(miss.detail)}",
+    )
 
 
 def _cost(session: Session, spending: Spending) -> Iterator[Line]:
@@ -65,10 +70,11 @@ def _context(session: Session, spending: Spending) -> Iterator[Line]:
     yield Line(f"{bars} {mean} tokens on average over {requests}, {words.compact(peak)} at the peak{compactions}")
     if session.opening_tokens:
         carried = f", about {words.dollars(spending.opening_usd)} to re-read" if spending.opening_usd else ""
-        yield Line(f"Opening: {words.compact(session.opening_tokens)} tokens{carried}")
+        parts = ", ".join(f"{name} {words.compact(tokens)}" for name, tokens in spending.opening_parts.items())
+        yield Line(f"Opening: {words.compact(session.opening_tokens)} tokens{parts and f' ({parts})'}{carried}")
     if spending.long_requests:
         long = words.counted(spending.long_requests, "request")
-        yield Line(f"Over {LONG_TOKENS:,} tokens: {long}, {words.dollars(spending.long_requests_usd)}")
+        yield Line(f"Over {COMPACT_AT_TOKENS:,} tokens: {long}, {words.dollars(spending.long_requests_usd)}")
     if spending.largest_results:
         yield Line("Largest results:")
     for result in spending.largest_results:

@@ -7,7 +7,8 @@ from agent_debrief.core.times import to_micros
 from agent_debrief.pipeline.readers.claude_code.api_failures import api_failure_in
 from agent_debrief.pipeline.readers.claude_code.calls import Calls
 from agent_debrief.pipeline.readers.claude_code.hooks import Hooks
-from agent_debrief.pipeline.readers.claude_code.prompts import is_typed, without_reminders
+from agent_debrief.pipeline.readers.claude_code.listings import PARTS, Listings
+from agent_debrief.pipeline.readers.claude_code.prompts import is_typed, plan_in, without_reminders
 from agent_debrief.pipeline.readers.claude_code.requests import Requests
 from agent_debrief.pipeline.readers.claude_code.transcript_format import (
     Attachment,
@@ -25,6 +26,9 @@ from agent_debrief.pipeline.schema import EventKind, Prompt, Reading, Rollup, Tr
 # From the least permissive to the most. A mode that is not known ranks with `default`.
 _MODES = {"plan": 0, "default": 1, "dontAsk": 2, "acceptEdits": 3, "auto": 4, "bypassPermissions": 5}
 _RESETS: dict[str | None, EventKind] = {"compact_boundary": "compaction", "microcompact_boundary": "clearing"}
+_PLAIN_TOOLS = {"Bash", "Read", "Edit", "Write", "Grep", "Glob"}
+_MAY_LOSE_CACHE: dict[str | None, str] = {"ToolSearch": "a_tool_search", "Skill": "a_skill"}
+_COMMAND_NAME = re.compile(r"<command-name>([^<]{1,200})<")
 _INTERRUPTION = "[Request interrupted by user"
 _BY_THE_PERSON = re.compile(
     r"\s*(?:<(?:command-name|command-message|bash-input)>|\[Request interrupted|Implement the following plan)"
@@ -37,13 +41,13 @@ _PULL_REQUEST = re.compile(r"/(?:pull|pulls|pull-requests|(?:-/)?merge_requests)
 class Agent:
     def __init__(self, settings: Settings, is_main: bool) -> None:
         self.recorder = Recorder(settings)
-        self._set_asking("default")  # Old versions record no mode.
         self.calls = Calls(self.recorder)
         self.is_main = is_main
         self.has_messages = False
         self.is_warm_up = False
         self._requests = Requests(self.recorder)
         self._hooks = Hooks(self.recorder)
+        self._listings = Listings(self.recorder)
         self._prompt_ids: set[str] = set()
         self._pull_request_remotes: dict[str, None] = {}
         self._slash_command: Prompt | None = None  # It counts once the model answers it.
@@ -71,17 +75,24 @@ class Agent:
                 self._slash_command = None
             origin = self._requests.add(record, message, line, at)
             recorder.timesheet.add("model", at)
+            if record.attribution_skill:  # This names its plugin, also where the call did not.
+                self._listings.add_use(record, str(record.attribution_skill), line)
             if not isinstance(message.content, str):
                 for block in message.content:
                     if block.type == "tool_use":
                         self.calls.directory = record.cwd or self.calls.directory
                         self.calls.add_call(block, line, at, message.model, origin)
+                        if block.name not in _PLAIN_TOOLS:
+                            self._listings.add_call(record, block, line)
+                            self._requests.just_happened = _MAY_LOSE_CACHE.get(block.name, self._requests.just_happened)
         self.has_messages = True
 
     def add_state(self, record: Record, line: int) -> None:
         """Takes in a record that is no part of the conversation."""
         if record.attachment:
             self._add_attachment(record, record.attachment, line)
+        elif record.type == "call-started":
+            self.calls.approvals.started_at[record.tool_use_id] = to_micros(record.timestamp)
         elif record.type == "queue-operation":
             if _NOTICE.match(text := text_of(record.content)):
                 self.calls.add_notice(text, to_micros(record.timestamp))
@@ -113,12 +124,7 @@ class Agent:
 
     def add_mode(self, mode: str) -> None:
         self.recorder.saw_permission(name_or(mode, "unknown"), _MODES.get(mode, 1))
-        self._set_asking(mode)
-
-    def _set_asking(self, mode: str) -> None:
-        timesheet = self.recorder.timesheet
-        timesheet.asks_before_edits = mode in ("plan", "default")
-        timesheet.asks_before_commands = mode not in ("dontAsk", "bypassPermissions")
+        self.calls.approvals.mode = mode
 
     def _add_user(self, record: Record, message: Message, line: int, at: int | None) -> None:
         self._requests.user_records += 1
@@ -142,6 +148,7 @@ class Agent:
         if record.is_meta:
             return
         self._note_arrival(record, texts, line, at)
+        self.recorder.saw_plan(next(filter(None, map(plan_in, texts)), None))
         self._slash_command = None
         if not record.is_compact_summary and record.plan_content == NULL:
             self._add_prompt(record, record.origin, texts, line, at)
@@ -166,8 +173,17 @@ class Agent:
                 self.calls.add_notice(text, to_micros(record.timestamp))
             elif attachment.command_mode == "prompt" and not attachment.is_meta:
                 self._add_prompt(record, attachment.origin, [text or "image"], line, to_micros(record.timestamp))
-        elif attachment.type.startswith("hook_") and attachment.type != "hook_success":
-            self._hooks.add_attachment(record, attachment, line)
+        elif attachment.type in PARTS:
+            self._listings.add(record, attachment, line)
+            if attachment.type.endswith("_delta") and self.recorder.requests:
+                self._requests.just_happened = self._requests.just_happened or "a_change_of_tools"
+        elif attachment.type.startswith("hook_"):
+            if (event := attachment.hook_event or "") not in ("Stop", "SubagentStop"):  # Their summary has those too.
+                took = self._hooks.add_run(record, line, event, text_of(attachment.command), attachment.duration_ms)
+                longest = self.calls.approvals.hook_ms
+                longest[attachment.toolUseID, event] = max(took, longest.get((attachment.toolUseID, event), 0))
+            if attachment.type != "hook_success":
+                self._hooks.add_attachment(record, attachment, line)
             if attachment.type == "hook_blocking_error" and attachment.hook_event in (None, "PreToolUse"):
                 self.calls.add_hook_block(attachment.toolUseID or "")
 
@@ -180,5 +196,6 @@ class Agent:
             prompt = self.recorder.prompt(prompt_id, line, at, "\n".join(typed))
             if _SLASH_COMMAND.match(typed[0]):
                 self._slash_command = prompt
+                self._listings.add_use(record, "".join(_COMMAND_NAME.findall(typed[0])[:1]), line)
             else:
                 self.recorder.prompts.append(prompt)

@@ -6,6 +6,7 @@ from itertools import chain
 from msgspec import Raw, Struct
 
 from agent_debrief.pipeline.diagnosis.diagnose import shows_known_failure
+from agent_debrief.pipeline.readers.claude_code.approvals import LONGEST_FILE_TOOL_MS, Approvals
 from agent_debrief.pipeline.readers.claude_code.statuses import (
     BY_HOOK,
     OK,
@@ -80,6 +81,7 @@ class _Task(Struct, gc=False):
 class Calls:
     def __init__(self, recorder: Recorder) -> None:
         self.directory: str | None = None  # Where the shell stands now.
+        self.approvals = Approvals(recorder.timesheet)
         self._recorder = recorder
         self._seen: dict[str, list[Call]] = {}
         self._pending: dict[str, _Pending] = {}
@@ -135,16 +137,13 @@ class Calls:
             call.subject = refused_program(text)
             call.sign = "sleep_guard" if call.subject == "sleep" and "Blocked: " in text[:40] else None
         call.finished_at, call.result_bytes = at, size_of(text)
-        is_file_tool = call.category == "edit" or call.tool == "Read"
-        decision = record.permission_decision
-        self._recorder.timesheet.add_result(
-            call,
-            call.finished_at,
-            pending.command,
-            is_answer=call.tool in _QUESTIONS,
-            is_file_tool=is_file_tool,
-            may_have_asked=not (decision and decision.source) or str(decision.source).startswith("user"),
-        )
+        waited = self._recorder.timesheet.add_result(call, at, is_answer=call.tool in _QUESTIONS)
+        approver = record.permission_decision and record.permission_decision.source
+        if waited and (approver.startswith("user") if approver else waited > LONGEST_FILE_TOOL_MS):
+            given = decode_part(INPUT, pending.arguments) if call.tool == "Read" else None
+            subject = pending.command or (given.file_path if given else call.target)
+            wait = self._recorder.timesheet.last_wait(waited)
+            self.approvals.add(call, wait, bool(approver), subject, self._recorder.cwd or "")
         if call.status == "failed" and not (outcome.started and pending.command):
             self._recorder.record_failure(call, text, bytes(pending.arguments).decode(errors="replace"))
         if not outcome.started:
@@ -172,6 +171,7 @@ class Calls:
         self._blocked.add((call_id, max(len(self._seen.get(call_id, ())) - 1, 0)))
 
     def finish(self) -> None:
+        self.approvals.finish()
         notices, self._early_notices = self._early_notices, []
         for notice in notices:
             self.add_notice(*notice)

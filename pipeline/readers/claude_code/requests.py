@@ -7,11 +7,19 @@ from msgspec import Struct
 
 from agent_debrief.pipeline import ids
 from agent_debrief.pipeline.prices import names_region
-from agent_debrief.pipeline.readers.claude_code.transcript_format import ITERATIONS, Message, Record, Usage, id_of
-from agent_debrief.pipeline.readers.jsonl import decode_part
+from agent_debrief.pipeline.readers.claude_code.transcript_format import (
+    DIAGNOSTICS,
+    ITERATIONS,
+    Message,
+    Record,
+    Usage,
+    id_of,
+)
+from agent_debrief.pipeline.readers.jsonl import NULL, decode_part
 from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.schema import Request
 
+_REASON = re.compile(r"[a-z_]{1,40}")
 _STANDARD_TIERS = {None, "", "standard", "default", "auto"}
 _OTHER_TIERS = {"batch", "priority", "flex"}
 # A response's first lines repeat the count from the start of its stream, which in real transcripts is under 90.
@@ -35,6 +43,8 @@ class Requests:
         self._latest: dict[str, _Response] = {}
         self._known: dict[tuple[str, str | None], _Response] = {}  # By message id, and the request's or record's id.
         self._extras: dict[tuple[str, int], Request] = {}
+        self._skill: object = None
+        self.just_happened: str | None = None  # What the next request follows, if that may lose the cache.
         self.user_records = 0
         self.last_id: str | None = None
 
@@ -55,6 +65,10 @@ class Requests:
             response.turn, response.ended = self.user_records, message.stop_reason == "end_turn"
             self._known[key] = response
         row, usage = response.row, message.usage
+        if len(message.diagnostics) > len(NULL) and (found := decode_part(DIAGNOSTICS, message.diagnostics)):
+            row.miss_detail = (
+                found.cache_miss_reason.type if _REASON.fullmatch(found.cache_miss_reason.type) else "other"
+            )
         if usage and (usage.output_tokens or 0) >= row.output_tokens:
             if not row.is_output_final:
                 row.is_output_final = _is_final(usage.output_tokens or 0, message, row)
@@ -73,6 +87,9 @@ class Requests:
         reuses_id = message_id in self._latest or not is_issued
         row = Request(message_id, origin, reuses_id, line, at, model, branch=self._recorder.branch)
         row.is_regional = names_region(model or "") or None
+        # A skill may switch the model, and switches it back when it ends.
+        row.follows = self.just_happened or ("a_skill" if record.attribution_skill != self._skill else None)
+        self.just_happened, self._skill = None, record.attribution_skill
         self._recorder.requests.append(row)
         self.last_id = message_id
         return _Response(row, origin if reuses_id else crc32(message_id.encode()), bool(record.request_id))

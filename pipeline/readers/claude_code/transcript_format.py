@@ -11,12 +11,12 @@ from agent_debrief.pipeline.readers.runtime import Count, Dollars
 
 READ_TYPES = {"user", "assistant", "attachment", "queue-operation", "permission-mode", "cost-state"}
 # Few of these matter, so one of an unexpected shape is no problem.
-NOTE_TYPES = {"system", "pr-link", "ai-title", "custom-title"}
-# `progress`, `call-started` and `api-request-blob` hold copies of tool blocks, which must not count.
+NOTE_TYPES = {"system", "call-started", "pr-link", "ai-title", "custom-title"}
+# `progress` and `api-request-blob` hold copies of tool blocks, which must not count.
 IGNORED_TYPES = {
     *("progress", "summary", "file-history-snapshot", "file-history-delta", "last-prompt", "mode"),
     *("tag", "agent-name", "agent-color", "agent-setting", "bridge-session"),
-    *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "call-started", "declined-call"),
+    *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "declined-call"),
     *("atis-latch", "tools-used", "worktree-state", "content-replacement", "attribution-snapshot"),
 }
 
@@ -62,6 +62,7 @@ class Message(Struct, gc=False):
     model: str | None = None
     usage: Usage | None = None
     stop_reason: str | None = None
+    diagnostics: Raw = NULL
 
 
 class Origin(Struct, gc=False):
@@ -81,11 +82,31 @@ class Attachment(Struct, rename="camel", gc=False):
     exit_code: Any = None
     timed_out: Any = None
     stderr: Raw = NULL
+    content: Raw = NULL
     blocking_error: Raw = NULL
+    duration_ms: Any = None
+    files: Raw = NULL
+    added_names: Raw = NULL
+    added_types: Raw = NULL
+    added_lines: Raw = NULL
+    added_blocks: Raw = NULL
 
 
-class HookRun(Struct, gc=False):
+class HookRun(Struct, rename="camel", gc=False):
     command: str = ""
+    duration_ms: Any = None
+
+
+class LoadedFile(Struct, gc=False):
+    content: str = ""
+
+
+class _MissReason(Struct, gc=False):
+    type: str
+
+
+class Diagnostics(Struct, gc=False):
+    cache_miss_reason: _MissReason
 
 
 class Decision(Struct, gc=False):
@@ -155,6 +176,8 @@ class Record(Struct, rename="camel", gc=False):
     error: Raw = NULL
     subtype: str | None = None
     toolUseID: str | None = None
+    tool_use_id: str | None = None  # As `call-started` spells it.
+    attribution_skill: Any = None
     hook_errors: Raw = NULL
     hook_infos: Raw = NULL
     git_branch: str | None = None
@@ -187,6 +210,8 @@ class Input(Struct, frozen=True, gc=False):
     task_id: str | None = None
     bash_id: str | None = None
     shell_id: str | None = None
+    skill: str | None = None
+    subagent_type: str | None = None
     resume: str | None = None
     resumeFromRunId: str | None = None
 
@@ -199,6 +224,8 @@ RECORD = Decoder(Record, strict=False)
 ITERATIONS = Decoder(list[Usage])
 INPUT = Decoder(Input)
 HOOK_RUNS = Decoder(list[HookRun])
+LOADED_FILES = Decoder(list[LoadedFile])
+DIAGNOSTICS = Decoder(Diagnostics)
 TEXTS = Decoder(list[str])
 PATCH: "Decoder[list[Hunk] | None]" = Decoder(list[Hunk] | None)
 SHELL_DIFF = Decoder(ShellDiff)

@@ -14,7 +14,7 @@ ENVELOPES = {"response_item", "event_msg"}  # The payload's own type says what t
 IGNORED_TYPES = {
     *("world_state", "message", "reasoning", "additional_tools", "ghost_snapshot", "compaction"),
     *("agent_message", "agent_reasoning", "agent_reasoning_raw_content", "inter_agent_communication_metadata"),
-    *("context_compacted", "thread_name_updated", "thread_rolled_back", "web_search_end"),
+    *("context_compacted", "thread_name_updated", "thread_rolled_back", "web_search_end", "sub_agent_activity"),
     *("entered_review_mode", "exited_review_mode", "dynamic_tool_call_request", "dynamic_tool_call_response"),
     *("collab_waiting_end", "collab_agent_spawn_end", "collab_agent_interaction_end", "collab_close_end"),
     *("collab_resume_end", "view_image_tool_call", "tool_search_call", "tool_search_output", "item_started"),

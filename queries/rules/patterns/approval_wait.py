@@ -1,28 +1,22 @@
-"""The agent seems to have [waited for an approval](money-and-time.md#time). Its time is an estimate."""
+"""The agent [waited for an approval](money-and-time.md#time). Those of edits inside the project are a fix."""
 
-from agent_debrief.core.words import listed
 from agent_debrief.queries.rules import PatternRule, Wording
 from agent_debrief.queries.rules.cases import Cases, step
 
 _ASKS = step("prompt", permissionMode="default")
 
 
-def _wording(variant: str, time: str, programs: list[str] | None, **_: object) -> Wording:
-    cost = f"Estimated from timestamps: {time} of waiting, without pauses of over 30 minutes."
-    if variant == "files":
+def _wording(variant: str, time: str, **_: object) -> Wording:
+    cost = f"About {time} of waiting, without pauses of over 30 minutes."
+    if variant != "edits":
         return Wording(
-            "The agent waits for approval to read or edit files",
-            cost,
-            "If you approve these anyway, allow edits within the project, and the other folders that it needs, in the"
-            " runtime's permission settings. Review the diff afterwards.",
+            f"The agent waits for approval of {'commands' if variant == 'commands' else 'other files and tools'}", cost
         )
-    names = [f"`{each}`" for each in programs or ()]
     return Wording(
-        "The agent waits for approval of small commands",
+        "The agent waits for approval of edits inside the project",
         cost,
-        f"{f'The most time went to {listed(names)}.' if names else 'See which commands these are.'} Allow the commands"
-        " that you always approve in the runtime's permission settings, or run the agent in a sandbox, where it need"
-        " not ask.",
+        setting="accept_edits",
+        trade_off="Edits there, and small file commands such as `mv`, then run unasked: review the diff instead.",
     )
 
 
@@ -31,7 +25,7 @@ RULE = PatternRule(
     qualifier="about",
     cases=Cases(
         fires=[_ASKS, step("shell", "git add .", seconds=90)],
-        near_miss=[step("prompt", permissionMode="bypassPermissions"), step("shell", "git add .", seconds=90)],
+        near_miss=[_ASKS, step("shell", "git status", seconds=90)],
         unknown=[_ASKS, step("shell", "make", seconds=90)],
     ),
 )

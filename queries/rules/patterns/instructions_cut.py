@@ -13,8 +13,8 @@ RULE = PatternRule(
     wording=lambda **_: Wording(
         "The runtime cuts the project's instructions off at 32 KiB",
         "The agent never saw the rest; what that cost is unknown.",
-        "Shorten AGENTS.md to under 32 KiB, moving detail into files that it links to, or raise the runtime's limit"
-        " (`project_doc_max_bytes`).",
+        setting="read_whole_instructions",
+        trade_off="Each request then carries the whole file; shortening it would be cheaper.",
     ),
     has_cost=False,
     cases=Cases(

@@ -11,6 +11,6 @@ WITH numbered AS (
 
 SELECT * EXCLUDE (repository, runtime, is_early) FROM numbered
 QUALIFY variant = 'heavy' OR (
-    NOT is_early AND tokens >= getvariable('opening_context').margin_tokens
-        + getvariable('opening_context').growth * median(tokens) FILTER (is_early) OVER (PARTITION BY repository, runtime)
+    NOT is_early AND size >= getvariable('opening_context').margin_tokens
+        + getvariable('opening_context').growth * median(size) FILTER (is_early) OVER (PARTITION BY repository, runtime)
 )

@@ -6,12 +6,18 @@ from agent_debrief.queries.rules import PatternRule, Wording
 from agent_debrief.queries.rules.cases import Cases, request
 
 
-def _wording(variant: str, tokens: str, usd: str, **_: object) -> Wording:
+def _wording(variant: str, size: float, usd: str, tallies: dict[str, float], **_: object) -> Wording:
+    sessions, largest = tallies.get("sessions", 0), sorted(tallies, key=lambda name: -tallies[name])
+    parts = [
+        f"{name} {round(tallies[name] / sessions, -2):,.0f}"
+        for name in largest
+        if sessions and tallies[name] >= 50 * sessions
+    ]
+    opening = "Sessions open with" if variant == "heavy" else "The opening context has grown to"
+    cost = f"Estimated: {usd} for reading it again with each request."
     return Wording(
-        f"{'Sessions open with' if variant == 'heavy' else 'The opening context has grown to'} about {tokens} tokens",
-        f"Estimated: {usd} for reading it again with each request; a tenth less would save a tenth of that.",
-        "Find what loads before the first prompt: instruction files, MCP servers' tools, skills and hooks' output. Move"
-        " what few tasks need into files that are read on demand. The runtime's own prompt is part of it, and stays.",
+        f"{opening} about {round(size, -3):,.0f} tokens",
+        cost + (f" Its recorded parts, in tokens on average: {', '.join(parts)}." if parts else ""),
     )
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from agent_debrief.cli import options
 from agent_debrief.core.errors import DebriefError
-from agent_debrief.core.words import plain
+from agent_debrief.core.words import joined, plain
 from agent_debrief.pipeline.changes.drafts import Drafts
 from agent_debrief.pipeline.changes.journal import Journal
 from agent_debrief.queries.dimensions import FILTERS
@@ -25,7 +25,9 @@ dry_run = click.option("--dry-run", is_flag=True, help="Only show what would cha
 @options.filters
 @options.no_ingest
 @options.workspace
-def apply(workspace: Workspace, ids: tuple[str, ...], dry_run: bool, yes: bool, text: str | None, done: str | None) -> None:
+def apply(
+    workspace: Workspace, ids: tuple[str, ...], dry_run: bool, yes: bool, text: str | None, done: str | None
+) -> None:
     """Make the change of a fix, after showing it. Later sessions then show in `debrief fixes` whether it helped.
 
     Without an ID, go through the fixes of the repository that you are in.
@@ -53,7 +55,9 @@ def apply(workspace: Workspace, ids: tuple[str, ...], dry_run: bool, yes: bool, 
             click.echo("It is applied already.")
             continue
         if plan.drafts.changed:
-            click.echo(plain(" ".join(filter(None, [fix.evidence, fix.cost, text is None and fix.change]))))
+            click.echo(
+                plain(joined(" ", fix.evidence, fix.cost, fix.remedy and not text and fix.remedy.key and fix.change))
+            )
         if agreed(plan.drafts, dry_run, yes):
             Journal(workspace.store).commit(plan.change, plan.drafts)
             what = "Applied" if plan.drafts.changed else "Recorded" if done else "Recorded; the file has it already"

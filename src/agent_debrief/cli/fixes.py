@@ -23,7 +23,9 @@ _ROWS = 5
 @demo.option
 @options.listing
 @options.workspace
-def fixes(workspace: Workspace, limit: int | None, entry_id: str | None, form: str | None, as_json: bool, is_demo: bool) -> None:
+def fixes(
+    workspace: Workspace, limit: int | None, entry_id: str | None, form: str | None, as_json: bool, is_demo: bool
+) -> None:
     """Say what to change, and whether the changes that were applied helped.
 
     Each fix has its evidence, its cost, and one change that `debrief apply` makes. Those that are sure and save most

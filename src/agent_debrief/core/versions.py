@@ -9,4 +9,4 @@ READER_RULES = 5
 # Earlier reading rules stored words by their shape. Their rows are put right wherever they turn up.
 FIRST_VOUCHING_RULES = 3
 # Raise it when a view judges the same rows differently: reports name it, to explain why their figures moved.
-QUERY_RULES = 3
+QUERY_RULES = 4

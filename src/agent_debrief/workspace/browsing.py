@@ -10,7 +10,6 @@ from agent_debrief.pipeline.changes.journal import Journal
 from agent_debrief.queries.database import Database
 from agent_debrief.queries.questions.fixes import Recurrences, recurrences
 from agent_debrief.reports.dated.page import Page
-from agent_debrief.reports.fixes.document import FixesText
 from agent_debrief.reports.fixes.listing import Fixes, filtered
 from agent_debrief.workspace import Workspace, fixing, missing_work, reporting
 

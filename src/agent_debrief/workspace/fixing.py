@@ -15,6 +15,7 @@ from agent_debrief.pipeline.changes.journal import Change, Journal, Trouble
 from agent_debrief.queries.database import Database
 from agent_debrief.queries.questions import fixes as questions
 from agent_debrief.queries.questions.fixes import Recurrence, Recurrences
+from agent_debrief.queries.rules import pattern_rules
 from agent_debrief.queries.scope import parse_moment
 from agent_debrief.reports.fixes import listing
 from agent_debrief.reports.fixes.entries import Fix, entry_for
@@ -42,7 +43,11 @@ def _applied(database: Database, journal: list[Change]) -> list[listing.Applied]
         return []
     with ExitStack() as held:
         is_narrowed = database.scope.is_narrowed
-        whole = held.enter_context(Database.of_store(database.store, database.settings, saves=False)) if is_narrowed else database
+        whole = (
+            held.enter_context(Database.of_store(database.store, database.settings, saves=False))
+            if is_narrowed
+            else database
+        )
         outcomes = questions.outcomes(whole, made)
     judged = [listing.judged(each, each.trouble, outcomes[each.id], database.zone) for each in made if each.trouble]
     covered = questions.repositories(database)
@@ -112,5 +117,6 @@ def _change(fix: Fix, row: Recurrence) -> Change:
     is_avoided = row.cause in ("command_not_found", "refused") and not (fix.cure and fix.cure.add)
     activities = [*(row.activities or ()), *["shell"] * is_avoided]
     place = row.repository, row.home, next(iter(row.folders or ()), None)
-    trouble = Trouble(fix.title, *place, row.cause, row.subject, row.runtimes, row.labels, activities)
+    least_size = (row.size or 0) * pattern_rules()[row.cause].is_met_above if row.is_pattern else 0
+    trouble = Trouble(fix.title, *place, row.cause, row.subject, row.runtimes, row.labels, activities, least_size)
     return Change(str(fix.id), datetime.now(UTC), trouble)
