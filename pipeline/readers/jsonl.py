@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from io import BufferedReader, BytesIO, FileIO
+from io import DEFAULT_BUFFER_SIZE, BufferedReader, BytesIO, FileIO
 from itertools import chain
 from typing import Any, Self, TypeVar
 
@@ -45,6 +45,7 @@ class Lines:
         self.appended = appended
         self.problems: list[tuple[int | None, str]] = []
         self.unknown_types: Counter[str | None] = Counter()  # The reader counts those that it does not know.
+        self.buffer_bytes = _BUFFER_BYTES
         self.size_bytes = 0
         self.count = 0  # Of lines, once all are read.
         self.ends_in_a_record = False  # Whether its last line is cut, as while it is being written.
@@ -55,11 +56,9 @@ class Lines:
 
     def head(self, size: int = 1024) -> bytes:
         """Returns the file's first bytes, as far as they can be read."""
-        with self.open(size) as file:
-            try:
-                return file.read(size)
-            except OSError:
-                return b""
+        with self.open() as file, suppress(OSError):
+            return file.read(size)
+        return b""
 
     def usable(self, decoder: "Decoder[T]", needed: Collection[str] = ()) -> Iterator[tuple[int, T]]:
         """Yields each record with its number, without the fields of an unexpected type.
@@ -105,7 +104,7 @@ class Lines:
     def _runs(self, decoder: "Decoder[T]") -> Iterator[Iterable[tuple[int, T | bytes]]]:
         """Yields the records in runs, since decoding and a reader's own work are slower when they take turns."""
         number = 0
-        with self.open() as file:
+        with self.open(self.buffer_bytes) as file:
             try:
                 lines = [file.readline(MAX_LINE_BYTES)]  # Alone, since it is often all that a caller wants.
                 while lines[0]:
@@ -136,10 +135,10 @@ class Lines:
             except DECODE_ERRORS:
                 yield from ((number, _typed(decoder, record)) for record in self._salvage(line, number))
 
-    def open(self, buffer_bytes: int | None = None) -> BufferedReader:
+    def open(self, buffer_bytes: int = DEFAULT_BUFFER_SIZE) -> BufferedReader:
         """Opens the file as plain UTF-8."""
         raw: Any = FileIO(self.path) if self._piped is None else BytesIO(self._piped)
-        file: BufferedReader = BufferedReader(raw, buffer_bytes or _BUFFER_BYTES)
+        file: BufferedReader = BufferedReader(raw, buffer_bytes)
         if (start := file.peek(2)[:2]) in _CODECS or start in _UTF16_MARKS:
             from agent_debrief.pipeline.readers import streams
 

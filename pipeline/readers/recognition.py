@@ -11,7 +11,7 @@ from agent_debrief.pipeline.readers import PACKAGES
 from agent_debrief.pipeline.readers.documents import BROKEN, Document, opened
 from agent_debrief.pipeline.readers.jsonl import ANY, DAMAGED_END, DECODE_ERRORS, KEYS, Lines, decode_part
 from agent_debrief.pipeline.readers.runtime import Runtime
-from agent_debrief.pipeline.readers.sources import Source, UnreadableError
+from agent_debrief.pipeline.readers.sources import SNIFFED_BYTES, Source, UnreadableError
 
 _SNIFFED_RECORDS = 200
 _PRETTY_PRINTED = "a pretty-printed transcript; save it with one record per line, as `jq -c` does"
@@ -66,6 +66,7 @@ def reader_for(source: Source) -> Runtime | None:
 
 
 def _first_records(file: Lines) -> Iterator[dict[str, object]]:
+    file.buffer_bytes = SNIFFED_BYTES  # The first record is most often enough.
     for _, fields in islice(file.records(KEYS), _SNIFFED_RECORDS):
         if isinstance(fields, dict):
             yield {**fields, "type": decode_part(ANY, fields.get("type", b"null"))}

@@ -1,6 +1,6 @@
 """Says where an agent's time went. Each gap between its records goes to whatever ended it."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from agent_debrief.pipeline.schema import Call, Request
 from agent_debrief.pipeline.shell.classify import Command
@@ -8,7 +8,6 @@ from agent_debrief.pipeline.shell.quick import is_quick
 
 Party = Literal["model", "tool", "person"]
 
-_PARTIES = get_args(Party)
 _LONGEST_GAP_MS = 30 * 60 * 1000  # A longer pause goes to nobody.
 # These are over sooner, even with a hook. Where one took longer, someone was asked.
 _LONGEST_FILE_TOOL_MS = 5000
@@ -92,7 +91,9 @@ class Timesheet:
             return
         row = self._requests[-1]
         if row.model_ms is None or row.tool_ms is None or row.person_ms is None:
-            row.model_ms, row.tool_ms, row.person_ms = (early.pop(each, 0) for each in _PARTIES)
+            row.model_ms = early.pop("model", 0)
+            row.tool_ms = early.pop("tool", 0)
+            row.person_ms = early.pop("person", 0)
         if party == "model":
             row.model_ms += gap
         elif party == "tool":

@@ -127,7 +127,7 @@ _SCRIPT_RUNS = re.compile(r"subprocess|system\(|popen|child_process|spawn|pytest
 def changes_nothing(steps: list[SimpleCommand]) -> bool:
     """Returns whether the line only looks, waits or polls."""
     waits = any(step.words[:1] in (["sleep"], ["Start-Sleep"]) for step in steps)
-    return all(not _written_by(step) and (_looks(step) or (waits and step in _PROBES)) for step in steps)
+    return all((_looks(step) or (waits and step in _PROBES)) and not _written_by(step) for step in steps)
 
 
 def _looks(step: SimpleCommand) -> bool:

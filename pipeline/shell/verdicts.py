@@ -56,7 +56,7 @@ def run_of(command: Command, output: str, exit_code: int | None) -> Run | None:
     text = cleaned(output)
     is_whole = not any(step.then == "|" or step.group_filters for step in steps)
     names, total, started = failures_in(text, runners.values(), is_whole)
-    if started is None and runners and _NamedRun(command, runners, output, exit_code).never_started():
+    if started is None and runners and _never_started(steps, runners, text):
         started = False
     return Run(outcome, via_git_hook, started, total, names)
 
@@ -101,6 +101,13 @@ def _lacks_suites(text: str, steps: list[SimpleCommand]) -> bool:
     return not lines_of("suites", green).search(text)
 
 
+def _never_started(steps: list[SimpleCommand], runs: dict[int, str], text: str) -> bool:
+    """Returns whether something failed to start, and it was not one of the line's other programs."""
+    others = {step.words[0] for index, step in enumerate(steps) if step.words and index not in runs}
+    lines = line_pattern(f"(?:{NOT_STARTED}).*").findall(text)
+    return any(others.isdisjoint(re.split(r"[\s:/]+", line)) for line in lines)
+
+
 def _is_stashed(steps: list[SimpleCommand]) -> bool:
     """Returns whether these steps leave the agent's changes put aside."""
     stashes = [step for step in steps if step in _STASHES or step in _UNSTASHES]
@@ -136,12 +143,6 @@ class _NamedRun:
             return "unknown" if self.exited_0 else "failed"
         return self._after_crash() or (self._after_green() if self.green_at >= 0 else self._without_summary())
 
-    def never_started(self) -> bool:
-        """Returns whether something failed to start, and it was not one of the line's other programs."""
-        others = {step.words[0] for index, step in enumerate(self.steps) if step.words and index not in self.runs}
-        lines = line_pattern(f"(?:{NOT_STARTED}).*").findall(self.text)
-        return any(others.isdisjoint(re.split(r"[\s:/]+", line)) for line in lines)
-
     def _after_green(self) -> Verdict:
         """Returns the verdict of a run with a green summary, which need not be the whole story."""
         if self._shows("broken") and not self.exited_0:
@@ -175,8 +176,8 @@ class _NamedRun:
         if self.exit_code and self.statuses[0] is None and has_fallible_step_before(self.steps, min(self.runs)):
             return "unknown"
         is_unbuilt = not self.has_company and self._shows("unbuilt")
-        is_red = is_broken or is_unbuilt or self._shows("red_lines") or self._task_failures() or self.never_started()
-        return "failed" if is_red else "unknown"
+        is_red = is_broken or is_unbuilt or self._shows("red_lines") or self._task_failures()
+        return "failed" if is_red or _never_started(self.steps, self.runs, self.text) else "unknown"
 
     def _may_be_partial(self) -> bool:
         """Returns whether a red suite may be missing from the output."""
