@@ -69,6 +69,15 @@ class WhichFixes(Covered):
     all_repositories: Annotated[bool, Meta(description="Every repository, not only your own.")] = False
 
 
+class WhichEvidence(Struct, forbid_unknown_fields=True):
+    id: Annotated[_Text | None, Meta(description="A fix's or an observation's `id`, from list_fixes.")] = None
+    corrections: Annotated[bool, Meta(description="Instead: what the person said after stopping the agent.")] = False
+
+    def __post_init__(self) -> None:
+        if bool(self.id) == self.corrections:
+            raise DebriefError("Give either `id` or `corrections`.")
+
+
 class AroundAChange(Filters, kw_only=True):
     around: Annotated[_Text, Meta(description="When the change was made: a date (2026-01-31) or an age (7d).")]
 

@@ -13,28 +13,23 @@ from pathlib import Path
 from typing import Any
 
 from agent_debrief.core.words import listed
-from agent_debrief.mcp_tools.clients import CLIENTS
+from agent_debrief.mcp_tools.clients import CLIENTS, PASSED_ON
 from agent_debrief.mcp_tools.hook.command_lines import starts, words_of
 from agent_debrief.mcp_tools.hook.installation import handlers_in
-from agent_debrief.pipeline.readers.claude_code import config_folders
 from agent_debrief.pipeline.readers.codex import codex_home
 from agent_debrief.reports.doctor.diagnosis import HOOK_PARTS, PARTS, ClientSetup, Installed, Part
 
-# Each moves Debrief's files or the transcripts. Codex passes a server only those that its entry lists.
-PASSED_ON = ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "DEBRIEF_STORE", "DEBRIEF_SETTINGS", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
-_CODEX_WAITS_SECONDS = 10
-
 
 def examine_clients() -> list[ClientSetup]:
-    return [_examined(runtime) for runtime in CLIENTS]
+    return [examine(runtime) for runtime in CLIENTS]
 
 
 def doubled_hooks(runtime: str) -> list[str]:
     """Returns a sentence for each part of the hook that this client would run more than once."""
-    return list(_doubled(_examined(runtime), HOOK_PARTS))
+    return list(_doubled(examine(runtime), HOOK_PARTS))
 
 
-def _examined(runtime: str) -> ClientSetup:
+def examine(runtime: str) -> ClientSetup:
     setup = ClientSetup(runtime)
     (_examine_codex if runtime == "codex" else _examine_claude_code)(setup)
     setup.faults += [*_doubled(setup, PARTS), *_pointing_nowhere(setup)]
@@ -56,7 +51,7 @@ def _examine_claude_code(setup: ClientSetup) -> None:
     if switched_off and setup.installed:
         setup.faults.append(f"No hook runs, since {switched_off} sets `disableAllHooks`.")
 
-    user_file = (config_folders()[0] if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+    user_file = CLIENTS[setup.runtime].servers()[0]
     files = dict(_read_all(setup, user_file, Path.cwd() / ".mcp.json"))
     local = _table(files.get(user_file), "projects", Path.cwd().as_posix())
     _add_servers(setup, [(path, _table(each, "mcpServers")) for path, each in (*files.items(), (user_file, local))])
@@ -65,6 +60,10 @@ def _examine_claude_code(setup: ClientSetup) -> None:
 def _examine_codex(setup: ClientSetup) -> None:
     hook_files = CLIENTS[setup.runtime].hook_files().values()
     configs = dict(_read_all(setup, *(path.with_name("config.toml") for path in hook_files)))
+    for path, settings in configs.items():
+        plugins = _table(settings, "plugins").items()
+        if any(name.startswith("debrief@") and _table(each).get("enabled") is not False for name, each in plugins):
+            setup.installed += [Installed(part, str(path), "debrief", is_plugin=True) for part in PARTS]
     states = _table(configs.get(codex_home() / "config.toml"), "hooks", "state")
     for path, settings in (*_read_all(setup, *hook_files), *configs.items()):
         # Codex keeps a hash of each hook that it trusts. Whether that still fits, only Codex can tell.
@@ -72,12 +71,9 @@ def _examine_codex(setup: ClientSetup) -> None:
         if any("trusted_hash" not in state or state.get("enabled") is False for state in found):
             setup.faults.append(f"Codex skips hooks in {path} until you trust them: start `codex` and open /hooks.")
     for path, entry in _add_servers(setup, [(path, _table(each, "mcp_servers")) for path, each in configs.items()]):
-        timeout, passed = entry.get("startup_timeout_sec"), entry.get("env_vars")
-        if not isinstance(timeout, int | float) or timeout <= _CODEX_WAITS_SECONDS:
-            setup.faults.append(
-                f"A slow start would leave Codex without the server. In its entry in {path}, set "
-                "`startup_timeout_sec = 60` and `required = true`."
-            )
+        passed = entry.get("env_vars")
+        if entry.get("required") is True:
+            setup.faults.append(f"Codex will not start at all if `debrief` goes missing. In {path}, remove `required`.")
         given = [*(passed if isinstance(passed, list) else []), *_table(entry, "env")]
         if withheld := [name for name in PASSED_ON if os.environ.get(name) and name not in given]:
             setup.faults.append(
@@ -139,7 +135,8 @@ def _program_in(words: list[str]) -> str:
 def _doubled(setup: ClientSetup, parts: Iterable[Part]) -> Iterator[str]:
     for part in parts:
         places = ["the plugin" if each.is_plugin else each.path for each in setup.installed if each.part == part]
-        if len(places) > 1:
+        # A client drops the plugin's server where the person has an entry of their own.
+        if len(places) - (part == "server" and "the plugin" in places) > 1:
             title, sources = CLIENTS[setup.runtime].title, listed(list(dict.fromkeys(places)))
             yield f"{title} runs {PARTS[part]} {len(places)} times, from {sources}. Keep one."
 

@@ -15,6 +15,7 @@ from agent_debrief.pipeline.ingest.discovery import discover
 from agent_debrief.pipeline.readers.paths import project_of
 from agent_debrief.pipeline.readers.registry import read_source
 from agent_debrief.queries.dimensions import FILTERS
+from agent_debrief.queries.questions.evidence import runtime_of
 from agent_debrief.queries.questions.sessions import repository_of
 from agent_debrief.workspace import Workspace
 from agent_debrief.workspace.sessions import file_of
@@ -72,6 +73,17 @@ def own_repository(workspace: Workspace, caller: Caller) -> str:
         # The store's name for it also follows the settings, and what other sessions in the folder recorded.
         known = repository_of(database, path, caller.session_id, project_of(_working_folder()))
     return known or FILTERS["repository"].parse(_working_folder())
+
+
+def own_runtime(workspace: Workspace, caller: Caller) -> str:
+    """Returns the caller's runtime, by the way in which it names itself, or else by its session. Raises if unknown."""
+    if caller != UNNAMED:
+        return "codex" if caller.session_id else "claude-code"
+    path = own_session(workspace, caller).path if not os.environ.get("CLAUDE_PROJECT_DIR") else None
+    with workspace.under([]).open() as database:
+        if not (runtime := runtime_of(database, str(path)) if path else "claude-code"):
+            raise DebriefError("Cannot tell which runtime you are, so no transcript's text is given.")
+    return runtime
 
 
 def _working_folder() -> str:

@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from agent_debrief.mcp_tools.evidence import Correction, Failure
 from agent_debrief.queries.questions.analysis import Finding, Loop, ToolUse
 from agent_debrief.queries.questions.cost import Spend
 from agent_debrief.queries.questions.reviews import ReviewSummary
@@ -131,6 +132,15 @@ class FixList(Struct):
     mended: list[FixRow]
     left_out: dict[str, int]
     note: str | None
+
+
+class Evidence(Struct):
+    note: str
+    repository: str
+    id: str | None  # For `debrief apply ID --text`. Corrections have none until they recur.
+    failures: list[Failure]
+    corrections: list[Correction]
+    left_out: dict[str, int]
 
 
 class PeriodComparison(Struct):

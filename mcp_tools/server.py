@@ -47,6 +47,7 @@ def serve(workspace: Workspace) -> None:
             measuring.find_loops: _READS,
             measuring.cost_report: _READS,
             measuring.list_fixes: _READS,
+            measuring.read_evidence: _READS,
             measuring.compare_periods: _READS,
             reviewing.request_rating: _ADDS,
             reviewing.record_review: _ADDS_ONCE,

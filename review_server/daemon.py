@@ -5,8 +5,6 @@ needed, so that a reload or a second tab of a used link is still answered.
 """
 
 import os
-import platform
-import subprocess
 import sys
 import threading
 import time
@@ -15,7 +13,7 @@ from contextlib import suppress
 
 import filelock
 
-from agent_debrief.core import private_files
+from agent_debrief.core import detached, private_files
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import load_settings
 from agent_debrief.pipeline.reviews.links import Links, Pending
@@ -26,8 +24,6 @@ _LINGER_SECONDS = 30 * 60
 _START_SECONDS = 10
 _HANDOVER_SECONDS = 1.5
 _POLL_SECONDS = 0.25
-# From the Windows API. With DETACHED_PROCESS instead of the first, a virtual environment's launcher opens a console.
-_CREATE_NO_WINDOW, _CREATE_NEW_PROCESS_GROUP, _CREATE_BREAKAWAY_FROM_JOB = 0x08000000, 0x00000200, 0x01000000
 _choosing_port = threading.Lock()
 
 
@@ -59,7 +55,7 @@ def _ensure_running(store: Store, port: int) -> None:
         if time.monotonic() > deadline or (started and started.poll()):
             raise DebriefError(f"The review server for {store.path} did not start; `debrief serve` shows why.")
         if not (is_running or started):
-            started = _start(store)
+            started = detached.start(__name__, store.path)
         time.sleep(0.05)
 
 
@@ -106,28 +102,6 @@ def _is_running(store: Store) -> bool:
     with suppress(filelock.Timeout), _lock(store).acquire(blocking=False):
         return False
     return True
-
-
-def _start(store: Store) -> "subprocess.Popen[bytes]":
-    def started(windows_flags: int) -> "subprocess.Popen[bytes]":
-        # A client would wait for it if it held the caller's pipes. -P keeps a project's files off the path.
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "agent_debrief.review_server.daemon", str(store.path)],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd=store.path.anchor,
-            start_new_session=True,
-            creationflags=windows_flags,
-        )
-
-    if platform.system() != "Windows":
-        return started(0)
-    hidden = _CREATE_NO_WINDOW | _CREATE_NEW_PROCESS_GROUP
-    try:  # A client may end all that its job started. Not every job lets a process leave.
-        return started(hidden | _CREATE_BREAKAWAY_FROM_JOB)
-    except PermissionError:
-        return started(hidden)
 
 
 if __name__ == "__main__":

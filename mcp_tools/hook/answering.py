@@ -46,6 +46,11 @@ def _store_named_in(arguments: list[str]) -> str | None:
 
 
 def _answer(event: Event, store: str | None) -> dict[str, object] | None:
+    if event.name in ("SessionStart", "SessionEnd"):
+        from agent_debrief.mcp_tools.hook import history
+
+        news = history.answer(event, store)
+        return {"systemMessage": news} if news else None
     if event.name == "Stop":
         from agent_debrief.mcp_tools.hook.review_link import review_link
 

@@ -14,14 +14,14 @@ _THROUGH_CMD = ["cmd", "/c", "call"]
 _AS_MODULE = ["-m", "agent_debrief"]
 
 
-def hook_words(is_shared: bool, store: Path | None) -> list[str]:
-    """Returns the hook's command. Settings that are shared with other machines name no path if they can help it."""
+def command_words(subcommand: str, is_shared: bool, store: Path | None) -> list[str]:
+    """Returns a command of Debrief. Settings that are shared with other machines name no path if they can help it."""
     script = shutil.which("debrief", path=os.path.dirname(sys.executable))
     if is_shared and shutil.which("debrief"):
         program = ["debrief"]
     else:
         program = [script] if script else [sys.executable, "-P", *_AS_MODULE]
-    words = [*program, "hook", *(["--store", str(store)] if store else [])]
+    words = [*program, subcommand, *(["--store", str(store)] if store else [])]
     return [word.replace("\\", "/") for word in words] if _is_windows() else words  # Git Bash would drop backslashes.
 
 

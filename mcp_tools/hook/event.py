@@ -50,3 +50,14 @@ class Event:
             below = [folder for folder, _, _ in os.walk(os.path.join(os.path.splitext(paths[0])[0], "subagents"))]
             paths = [os.path.join(each, f"agent-{self.agent_id}.jsonl") for each in (*below, os.path.dirname(paths[0]))]
         return next(filter(os.path.isfile, paths), None)
+
+    def is_headless(self) -> bool:
+        """Returns whether nobody is there to read a message."""
+        if os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0" or (self.name == "SessionStart" and not self.path):
+            return True
+        if not self.is_codex:
+            return False
+        from agent_debrief.pipeline.readers.codex.relatives import header_of
+
+        # Codex tells a hook nothing of this, but its rollout does. A run that keeps none is headless too.
+        return self.path is None or ((header := header_of(self.path)) is not None and header.source == "exec")

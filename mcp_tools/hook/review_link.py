@@ -1,13 +1,11 @@
 """Makes the link to a session's review when a turn ends, unless nobody is there to open it."""
 
-import os
-
 from agent_debrief.mcp_tools.hook.event import Event
 
 
 def review_link(event: Event, store_path: str | None) -> str | None:
     """Returns a working link, or None for a headless run and for a session that was reviewed or skipped."""
-    if _is_headless(event):
+    if event.is_headless():
         return None
     from agent_debrief.pipeline.reviews.cards import Card, known
     from agent_debrief.pipeline.reviews.ledger import Ledger
@@ -19,14 +17,3 @@ def review_link(event: Event, store_path: str | None) -> str | None:
     if not isinstance(session_id, str) or session_id in Ledger(store).closed_sessions():
         return None
     return new_link(store, Pending(Card.of_session(session_id), event.path))[0]
-
-
-def _is_headless(event: Event) -> bool:
-    if os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0":
-        return True
-    if not event.is_codex:
-        return False
-    from agent_debrief.pipeline.readers.codex.relatives import header_of
-
-    # Codex tells a hook nothing of this. A run that keeps no rollout has nothing to review.
-    return event.path is None or ((header := header_of(event.path)) is not None and header.source == "exec")

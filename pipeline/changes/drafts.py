@@ -13,6 +13,8 @@ from typing import Any
 from agent_debrief.core import private_files
 from agent_debrief.core.errors import DebriefError
 
+_MAY_GAIN_SECRETS = (".claude.json", "config.toml")
+
 
 class Draft:
     def __init__(self, path: str | Path) -> None:
@@ -59,16 +61,13 @@ class Draft:
             raise self.refusal("it is read-only")
 
     def write(self) -> None:
-        if not self.is_changed:
-            return
-        self.check()
         if self.text is None:
             self.target.unlink()
             with suppress(OSError):  # A client's folder that held nothing else was made for it.
                 self.target.parent.rmdir() if self.target.parent.name == ".claude" else None
         elif self._read is None:
             self.target.parent.mkdir(parents=True, exist_ok=True)
-            private_files.replace(self.target, self.text, 0o666)
+            private_files.replace(self.target, self.text, 0o600 if self.path.name in _MAY_GAIN_SECRETS else 0o666)
         elif (status := self.target.stat()).st_nlink > 1:  # Replacing it would part it from its other names.
             self.target.write_bytes(self.text.encode())
         else:
@@ -98,3 +97,14 @@ class Drafts(dict[str, Draft]):
     @property
     def changed(self) -> list[Draft]:
         return [draft for draft in self.values() if draft.is_changed]
+
+    def check(self) -> None:
+        for draft in self.changed:
+            draft.check()
+
+    def write(self) -> bool:
+        """Writes all files, unless one of them must not be. Returns whether any changed."""
+        self.check()
+        for draft in self.changed:
+            draft.write()
+        return bool(self.changed)

@@ -63,21 +63,16 @@ class Journal:
     def commit(self, change: Change, drafts: Drafts) -> None:
         """Writes the files. The entry goes first, so that no edit is ever without one."""
         with self._locked():
-            for draft in drafts.changed:
-                draft.check()
+            drafts.check()
             if drafts.changed:
                 self._write(replace(change, is_pending=True))
-            for draft in drafts.changed:
-                draft.write()
+                drafts.write()
             self._write(change)
 
     def remove(self, change: Change, drafts: Drafts) -> None:
         """Writes the files, and then drops the entry."""
         with self._locked():
-            for draft in drafts.changed:
-                draft.check()
-            for draft in drafts.changed:
-                draft.write()
+            drafts.write()
             for ending in ("copy", "json"):
                 (self._folder / f"{change.id}.{ending}").unlink(missing_ok=True)
 

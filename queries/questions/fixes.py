@@ -124,3 +124,12 @@ def outcomes(database: Database, changes: list[Change]) -> dict[str, Outcome]:
 
 def repositories(database: Database) -> list[str | None]:
     return database.column("SELECT DISTINCT repository FROM questions.covered", str | None)  # type: ignore[arg-type]
+
+
+def local_folders(database: Database) -> dict[str, str]:
+    """Returns the repository that was last worked on in each folder of this machine."""
+    sql = """
+        SELECT (project, arg_max(repository, (ended_at, session_id))) FROM questions.places
+        WHERE label = 'local' AND project IS NOT NULL GROUP BY project ORDER BY project
+    """
+    return dict(database.column(sql, tuple[str, str]))

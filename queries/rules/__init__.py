@@ -62,6 +62,7 @@ class PatternRule(NamedTuple):
     thresholds: Mapping[str, float] = {}
     qualifier: str = ""  # What stands before an amount that is no measured loss.
     has_cost: bool = True  # If not, it is listed whenever it recurs.
+    is_broad: bool = False  # If so, one line can answer only a part of it: each has its own id, and none fails.
     is_met_above: float = 0  # After a change, it counts as met only above this share of its earlier size.
 
 

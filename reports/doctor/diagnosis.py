@@ -7,8 +7,12 @@ from msgspec import Struct
 from agent_debrief.pipeline.store.repair import Loss
 from agent_debrief.queries.questions import maintenance
 
-Part = Literal["server", "loops", "review"]
-HOOK_PARTS: dict[Part, str] = {"loops": "the loop warning", "review": "the review link"}
+Part = Literal["server", "loops", "review", "history"]
+HOOK_PARTS: dict[Part, str] = {
+    "loops": "the loop warning",
+    "review": "the review link",
+    "history": "the background ingest",
+}
 PARTS: dict[Part, str] = {"server": "the MCP server", **HOOK_PARTS}
 
 
@@ -61,6 +65,7 @@ class Diagnosis(Struct):
     ingest_problems: int = 0
     recent_problems: list[maintenance.IngestProblem] = []
     clients: list[ClientSetup] = []
+    background_failure: str | None = None  # When and why the last run that the hook started failed.
 
 
 class Repair(Struct):

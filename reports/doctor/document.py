@@ -30,6 +30,9 @@ def document(found: Diagnosis, repair: Repair | None) -> Document:
     yield from (Heading("Store"), Items(list(_store(found.store))))
     yield from (Heading("Clients"), Items([line for client in found.clients for line in _client(client)]))
 
+    if found.background_failure:
+        yield Paragraph(Span(f"The last ingest in the background failed, on {found.background_failure}", "bad"))
+
     yield Heading("Unknown record types")
     rows = [
         [each.runtime, words.plain(each.runtime_version), each.record_type, f"{each.records:,}", f"{each.files:,}"]
@@ -88,7 +91,8 @@ def _client(client: ClientSetup) -> Iterator[Text]:
     for place, parts in places.items():
         yield f"{client.runtime}: {words.listed(list(dict.fromkeys(parts)))}, {place}"
     if lacking := [name for part, name in PARTS.items() if all(each.part != part for each in client.installed)]:
-        yield f"{client.runtime}: " + (f"lacks {words.listed(lacking)}" if places else "nothing is installed")
+        state = f"lacks {words.listed(lacking)}" if places else "nothing is installed"
+        yield f"{client.runtime}: {state}; `debrief setup` adds what is missing"
     yield from (Span(fault, "warning") for fault in client.faults)
 
 

@@ -12,6 +12,7 @@ from agent_debrief.core import words
 from agent_debrief.pipeline.changes.edits import Line
 from agent_debrief.pipeline.changes.journal import Change, Trouble
 from agent_debrief.queries.questions.fixes import Count, Measures, Outcome, Recurrence, Recurrences
+from agent_debrief.queries.rules import pattern_rules
 from agent_debrief.reports.fixes.entries import Fix, entry_for
 
 Verdict = Literal["worked", "no_effect", "too_early", "reverted"]
@@ -81,7 +82,9 @@ def judged(change: Change, trouble: Trouble, outcome: Outcome, zone: tzinfo) -> 
             f" now {new.interruptions_per_session or 0:.1f}."
             f" Red endings: {old.red_endings:,}, now {new.red_endings:,}."
         )
-    verdict = outcome.verdict if change.is_in_place() else "reverted"
+    verdict: Verdict = outcome.verdict if change.is_in_place() else "reverted"
+    if verdict == "no_effect" and (rule := pattern_rules().get(trouble.cause)) and rule.is_broad:
+        verdict = "too_early"
     named = (change.id, trouble.title, outcome.repository or trouble.repository, trouble.cause, trouble.subject)
     return Applied(*named, at, verdict, before, after, evidence, outcome.measures)
 

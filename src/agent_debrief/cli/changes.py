@@ -61,7 +61,9 @@ def apply(
         if agreed(plan.drafts, dry_run, yes):
             Journal(workspace.store).commit(plan.change, plan.drafts)
             what = "Applied" if plan.drafts.changed else "Recorded" if done else "Recorded; the file has it already"
-            click.echo(f"{what}. `debrief fixes` will say whether it helped; `debrief undo {fix.id}` takes it back.")
+            click.echo(
+                f"{what}. `debrief fixes` will say whether it helped; `debrief undo {plan.change.id}` takes it back."
+            )
 
 
 @click.command()
@@ -105,8 +107,8 @@ def need_consent(dry_run: bool, yes: bool) -> None:
 
 def agreed(drafts: Drafts, dry_run: bool, yes: bool) -> bool:
     """Shows the changes, and returns whether to make them."""
+    drafts.check()
     for draft in drafts.changed:
-        draft.check()
         for line in draft.diff():
             click.secho(plain(line.expandtabs(4)), fg={"+": "green", "-": "red"}.get(line[0]))
     return not dry_run and (yes or not drafts.changed or click.confirm("Make this change?"))

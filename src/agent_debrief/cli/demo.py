@@ -6,25 +6,18 @@ from pathlib import Path
 import click
 
 from agent_debrief.cli.output import tell
-from agent_debrief.pipeline.ingest.incremental import ingest
-from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.workspace import Workspace
-
-_SESSIONS = 400  # Enough for one week's regression to be clear.
 
 option = click.option("--demo", "is_demo", is_flag=True, help="Use synthetic sessions in a scratch store.")
 
 
 def demo_workspace(workspace: Workspace) -> Workspace:
     """The scratch folder is left for the system to clear, so that its transcripts and report can be opened."""
-    from agent_debrief.demo.corpus import write_corpus
+    from agent_debrief.demo.team import set_up
 
     if workspace.scope.roots:
         raise click.UsageError("--demo makes its own transcripts, so it takes no ROOT.")
-    folder = Path(tempfile.mkdtemp(prefix="debrief-demo-")).resolve()
-    write_corpus(folder / "transcripts", _SESSIONS)
-    store = Store(folder / "store")
-    ingest(store, workspace.settings, [folder / "transcripts"])
+    store = set_up(Path(tempfile.mkdtemp(prefix="debrief-demo-")).resolve(), workspace.settings)
     tell(f"This is a demo on synthetic sessions. To explore them, add to a command: --store {store.path} --no-ingest")
     return workspace._replace(store=store, ingests=False)
 

@@ -6,6 +6,7 @@ from msgspec.structs import asdict
 from agent_debrief.cli import options
 from agent_debrief.cli.app import EXIT_GATE
 from agent_debrief.cli.output import print_json
+from agent_debrief.mcp_tools.background import last_failure
 from agent_debrief.mcp_tools.client_checks import examine_clients
 from agent_debrief.reports.doctor.document import document
 from agent_debrief.reports.render import terminal
@@ -29,7 +30,7 @@ def doctor(workspace: Workspace, repair: bool, as_json: bool) -> None:
     """
     repaired = repairing.repair(workspace) if repair else None
     diagnosis = examine(workspace)
-    diagnosis.clients = examine_clients()
+    diagnosis.clients, diagnosis.background_failure = examine_clients(), last_failure(workspace.store)
     if as_json:
         print_json({**asdict(diagnosis), "repair": repaired})
     else:

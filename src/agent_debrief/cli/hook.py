@@ -3,11 +3,12 @@
 import click
 
 from agent_debrief.cli.output import tell
-from agent_debrief.core.words import plain
+from agent_debrief.core.words import listed, plain
 from agent_debrief.mcp_tools.client_checks import doubled_hooks
 from agent_debrief.mcp_tools.clients import CLIENTS, SCOPES
 from agent_debrief.mcp_tools.hook import installation
-from agent_debrief.mcp_tools.hook.command_lines import hook_words
+from agent_debrief.mcp_tools.hook.command_lines import command_words
+from agent_debrief.pipeline.changes.drafts import Drafts
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.reports.doctor.diagnosis import HOOK_PARTS, Part
 
@@ -24,13 +25,13 @@ _scope = click.option(
 _only = click.option(
     "--only",
     type=click.Choice(list(HOOK_PARTS)),
-    help="Only the loop warning, or only the review link.  [default: both]",
+    help="Only the loop warning, the review link, or the ingest at a session's end.  [default: all]",
 )
 _store = click.option(
     "--store",
     type=click.Path(),
     metavar="DIR",
-    help="The store that reviews go to.  [default: DEBRIEF_STORE, or your data folder]",
+    help="The store that sessions and reviews go to.  [default: DEBRIEF_STORE, or your data folder]",
 )
 
 
@@ -40,7 +41,7 @@ def hook(store: str | None) -> None:
     """Answer the Claude Code or Codex hook event on stdin.
 
     Tells the agent when it is stuck, or when its fixes or its edits keep failing. On Stop, shows you a link to review
-    the session. Whatever the event, it exits 0.
+    the session. When a session ends, ingests it in the background. Whatever the event, it exits 0.
 
     \b
     Examples:
@@ -66,8 +67,9 @@ def install(runtime: str, scope: str, only: Part | None, store: str | None) -> N
     """
     client = CLIENTS[runtime]
     path = installation.settings_path(client, scope)
-    words = hook_words(scope == "project", Store(store).path if store else None)
-    changed = installation.edit(client, path, [only] if only else HOOK_PARTS, words)
+    words = command_words("hook", scope == "project", Store(store).path if store else None)
+    installation.install(client, path, [only] if only else HOOK_PARTS, words, drafts := Drafts())
+    changed = drafts.write()
     click.echo(plain(f"Installed {_named(only)} in {path}." if changed else f"{path} already has {_named(only)}."))
     if client.after_install:
         click.echo(client.after_install)
@@ -88,9 +90,10 @@ def uninstall(runtime: str, scope: str, only: Part | None) -> None:
     """
     client = CLIENTS[runtime]
     path = installation.settings_path(client, scope)
-    changed = installation.edit(client, path, [only] if only else HOOK_PARTS, None)
+    installation.uninstall(client, path, [only] if only else HOOK_PARTS, drafts := Drafts())
+    changed = drafts.write()
     click.echo(plain(f"Removed {_named(only)} from {path}." if changed else f"Nothing to remove from {path}."))
 
 
 def _named(part: Part | None) -> str:
-    return HOOK_PARTS[part] if part else " and ".join(HOOK_PARTS.values())
+    return HOOK_PARTS[part] if part else listed(list(HOOK_PARTS.values()))

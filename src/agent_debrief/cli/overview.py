@@ -20,7 +20,8 @@ _GROUPS = {
         "sql": ("sql:sql", "Run a read-only query over the views."),
         "reviews": ("reviews:reviews", "Keep people's ratings beside the measurements."),
     },
-    "Help the agent while it works": {
+    "Connect the agent": {
+        "setup": ("setup:setup", "Connect Claude Code and Codex, so that no session is lost."),
         "hook": ("hook:hook", "Install the hook that warns an agent when it is stuck."),
         "mcp": ("mcp:mcp", "Serve the MCP tools on stdio."),
     },
@@ -46,6 +47,7 @@ Usage: debrief [OPTIONS] COMMAND [ARGS]...
   what to change.
 
   Examples:
+    debrief setup          # once
     debrief fixes          # from your own sessions
     debrief fixes --demo   # from synthetic ones
 

@@ -13,6 +13,7 @@ from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.codex import CodexBuilder
 
 DAYS = 84
+RESOLVED_DAYS_AGO = 24
 _UPGRADE_DAYS_AGO = 7
 _GROWTH = 1.3  # The team uses its agents more each week.
 
@@ -46,6 +47,7 @@ _PROJECTS = [
         "test result: ok. 22 passed; 0 failed", "test result: FAILED. 21 passed; 1 failed", "cargo build --release",
     ),
 ]  # fmt: skip
+PROJECT_NAMES = [project.name for project in _PROJECTS]
 _TOPICS = [
     "cart",
     "invoice",
@@ -87,19 +89,21 @@ class _Friction(NamedTuple):
     began_days_ago: float = DAYS + 1
     resolved_days_ago: float = 0  # The first session after that adds `cure` to the instructions.
     cure: str = ""
+    then: str = ""  # The command that works.
 
 
 _FRICTION = [
     _Friction(
         "billing-api", "python manage.py migrate", "zsh: command not found: python", 127, 0.55,
-        resolved_days_ago=24, cure="There is no `python` here: use `uv run python`.",
+        resolved_days_ago=RESOLVED_DAYS_AGO, cure="There is no `python` here: use `uv run python`.", then="uv run python manage.py migrate",
     ),
     _Friction(
         "storefront", "pnpm eslint src 2>&1 | tail -20",
         "src/cart.ts\n  12:7  error  Unexpected any. Specify a different type  @typescript-eslint/no-explicit-any\n\n"
         "✖ 1 problem (1 error, 0 warnings)", 0, 0.3,
     ),
-    _Friction("sync-engine", "grep -rn Merge --include=*.go .", "zsh: no matches found: --include=*.go", 1, 0.3),
+    _Friction("storefront", "pnpm run typecheck", 'ERR_PNPM_NO_SCRIPT  Missing script: typecheck', 1, 0.6, then="pnpm run type-check"),
+    _Friction("sync-engine", "git push", "fatal: The current branch fix has no upstream branch.", 128, 0.3, then="git push --set-upstream origin fix"),
     _Friction(
         "billing-api", "uv run seed.py", "ModuleNotFoundError: No module named 'faker'", 1, 0.4, began_days_ago=6
     ),
@@ -115,6 +119,7 @@ def write_corpus(
     tasks: int = 2,
     bulk: int = 0,
     codex: float = 0.25,
+    projects: str = "/work",
     claude: type[ClaudeCodeBuilder] = ClaudeCodeBuilder,
 ) -> None:
     """A session has up to `tasks` tasks, and reads files of about `bulk` lines. `codex` is that runtime's share."""
@@ -124,7 +129,7 @@ def write_corpus(
         random = Random(f"{seed}/{index}")
         days_ago = 0.2 + DAYS * ((index + random.random()) / sessions) ** _GROWTH
         project = random.choices(_PROJECTS, [4, 4, 2, 1])[0]
-        start, cwd, name = end - timedelta(days=days_ago), f"/work/{project.name}", f"{seed}/{index}"
+        start, cwd, name = end - timedelta(days=days_ago), f"{projects}/{project.name}", f"{seed}/{index}"
         upgraded = days_ago < _UPGRADE_DAYS_AGO
         agent: Builder
         if random.random() < codex:
@@ -143,6 +148,8 @@ def write_corpus(
             elif days_ago < friction.resolved_days_ago and friction not in cured:
                 cured.add(friction)
                 story.cures.append(friction.cure)
+            elif days_ago < friction.resolved_days_ago and luck.random() < friction.share:
+                story.frictions.append(friction._replace(command=""))
         story.session(random.randint(1, tasks), trouble)
 
 
@@ -199,7 +206,10 @@ class _Story:
     def meet_friction(self) -> None:
         while self.frictions:
             friction = self.frictions.pop()
-            self.agent.shell(friction.command, friction.output, friction.exit_code)
+            if friction.command:
+                self.agent.shell(friction.command, friction.output, friction.exit_code)
+            if friction.then:
+                self.agent.shell(friction.then)
         while self.cures:
             self.agent.edit("AGENTS.md", "", self.cures.pop())
 

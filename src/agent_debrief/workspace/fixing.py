@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from hashlib import blake2b
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -32,8 +33,28 @@ class Plan(NamedTuple):
 
 
 def fixes(database: Database, limit: int | None = None, recurring: Recurrences | None = None) -> listing.Fixes:
-    journal = list(Journal(database.store).entries().values()) if database.store else []
+    journal = _journal(database)
     return listing.listed(recurring or questions.recurrences(database), journal, _applied(database, journal), limit)
+
+
+def by_repository(database: Database) -> tuple[dict[str, int], list[listing.Fixes]]:
+    """Returns each repository's own lists, and for each of its folders on this machine the index of those."""
+    recurring, folders = questions.recurrences(database, 1), questions.local_folders(database)
+    journal = _journal(database)
+    applied, names = _applied(database, journal), list(dict.fromkeys(folders.values()))
+    found = [
+        listing.listed(
+            recurring._replace(rows=[row for row in recurring.rows if row.repository == name]),
+            journal,
+            [each for each in applied if each.repository == name],
+        )
+        for name in names
+    ]
+    return {folder: names.index(name) for folder, name in folders.items()}, found
+
+
+def _journal(database: Database) -> list[Change]:
+    return list(Journal(database.store).entries().values()) if database.store else []
 
 
 def _applied(database: Database, journal: list[Change]) -> list[listing.Applied]:
@@ -66,6 +87,9 @@ def entries(database: Database, ids: Sequence[str], examples: int = 3) -> list[t
 def plan(workspace: Workspace, fix: Fix, row: Recurrence, text: str | None, done: str | None) -> Plan | None:
     """Returns the change for a fix, or for the person's own line. None if it is in place already."""
     journal, root, drafts = Journal(workspace.store).entries(), places.root_of(row.folders or ()), Drafts()
+    if text and row.is_pattern and pattern_rules()[row.cause].is_broad:
+        own_id = blake2b(f"{fix.id}{text.strip()}".encode(errors="replace"), digest_size=4).hexdigest()
+        fix = replace(fix, id=own_id, title=f"{fix.title}; your line: {text.strip()}")
     change, earlier = _change(fix, row), journal.get(str(fix.id))
     if earlier and not earlier.is_dismissed and earlier.is_in_place():
         lines = [getattr(edit, "text", None) for edit in earlier.edits]
