@@ -1,4 +1,4 @@
-"""Reads a transcript's text for the agent. It goes to a model's provider, so it is only the caller's own kind of work."""
+"""Reads a transcript's text for the agent. It goes to a model's provider, so only from the caller's own work."""
 
 import re
 from collections.abc import Iterator

@@ -59,7 +59,7 @@ def _ours(path: Path, event: str, drafts: Drafts) -> Iterator[tuple[tuple[str | 
             if is_only_the_hook(words_of(handler)):
                 is_alone = all(is_only_the_hook(words_of(each)) for each in handlers) and position == 0
                 added = (key[:2], group | {"hooks": [handler]}) if is_alone else (key, handler)
-                yield (*key, position), handler, Setting(str(path), *added, is_item=True)
+                yield (*key, position), handler, Setting(str(path), added[0], added[1], is_item=True)
 
 
 def _remove(handlers: list[tuple[tuple[str | int, ...], dict[str, Any], Setting]], drafts: Drafts) -> None:

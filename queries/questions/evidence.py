@@ -25,7 +25,7 @@ def stops(database: Database, repository: str, runtime: str) -> list[Stop]:
 
 
 def paths_by_session(database: Database, repository: str, runtime: str) -> dict[str, list[str]]:
-    sql = "SELECT (session_id, all_paths) FROM questions.places WHERE repository = ? AND runtime = ? AND len(all_paths) > 0"
+    sql = "SELECT (session_id, all_paths) FROM questions.places WHERE repository = ? AND runtime = ?"
     return dict(database.column(sql, tuple[str, list[str]], [repository, runtime]))
 
 

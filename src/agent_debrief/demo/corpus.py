@@ -95,15 +95,22 @@ class _Friction(NamedTuple):
 _FRICTION = [
     _Friction(
         "billing-api", "python manage.py migrate", "zsh: command not found: python", 127, 0.55,
-        resolved_days_ago=RESOLVED_DAYS_AGO, cure="There is no `python` here: use `uv run python`.", then="uv run python manage.py migrate",
+        resolved_days_ago=RESOLVED_DAYS_AGO, cure="There is no `python` here: use `uv run python`.",
+        then="uv run python manage.py migrate",
     ),
     _Friction(
         "storefront", "pnpm eslint src 2>&1 | tail -20",
         "src/cart.ts\n  12:7  error  Unexpected any. Specify a different type  @typescript-eslint/no-explicit-any\n\n"
         "✖ 1 problem (1 error, 0 warnings)", 0, 0.3,
     ),
-    _Friction("storefront", "pnpm run typecheck", 'ERR_PNPM_NO_SCRIPT  Missing script: typecheck', 1, 0.6, then="pnpm run type-check"),
-    _Friction("sync-engine", "git push", "fatal: The current branch fix has no upstream branch.", 128, 0.3, then="git push --set-upstream origin fix"),
+    _Friction(
+        "storefront", "pnpm run typecheck", "ERR_PNPM_NO_SCRIPT  Missing script: typecheck", 1, 0.6,
+        then="pnpm run type-check",
+    ),
+    _Friction(
+        "sync-engine", "git push", "fatal: The current branch fix has no upstream branch.", 128, 0.3,
+        then="git push --set-upstream origin fix",
+    ),
     _Friction(
         "billing-api", "uv run seed.py", "ModuleNotFoundError: No module named 'faker'", 1, 0.4, began_days_ago=6
     ),
