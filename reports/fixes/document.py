@@ -46,11 +46,15 @@ class FixesText:
         " up. Resolved means gone for longer than chance would explain, whatever the reason."
     )
 
-    def __init__(self, found: Fixes, store_flags: Sequence[str] = ()) -> None:
-        """`store_flags` let a command find the store."""
+    def __init__(self, found: Fixes, store_flags: Sequence[str] = (), repositories: Sequence[str | None] = ()) -> None:
+        """`store_flags` let a command find the store. Short names also tell apart the other `repositories`."""
         both = (*found.fixes, *found.mended)
         places = words.short_names(
-            [*(fix.repository for fix in both), *(each.repository for fix in both for each in fix.also_in)]
+            [
+                *repositories,
+                *(fix.repository for fix in both),
+                *(each.repository for fix in both for each in fix.also_in),
+            ]
         )
 
         def text(number: int, fix: Fix) -> FixText:
