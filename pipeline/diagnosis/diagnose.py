@@ -63,7 +63,7 @@ def of_command(
         hits = _hits(text, command, _may_stop_a_run if call.tests_started is False else attrgetter("stops_tests"))
         return _diagnosis(hits, text, failure, command) or Diagnosis("test_failed")
     if call.status == "failed":
-        text = cleaned(_ESCAPED_NEWLINE.sub("\n", _ends(output, _READ_IF_FAILED)))
+        text = error_text(_ends(output, _READ_IF_FAILED))
         return _of_failed_command(failure, command, text)
     if not output or call.status == "interrupted" or not steps.may_hide_failure(command, exit_code):
         return None
@@ -87,6 +87,11 @@ def shows_known_failure(error: str) -> bool:
     """Returns whether a text holds an error that proves a failure, or a test runner's word for one."""
     text = cleaned(_ends(error, _READ_OTHERWISE))
     return any(hits_in(text, as_proof=True)) or bool(lines_of("failed").search(text))
+
+
+def error_text(output: str) -> str:
+    """Returns a failed command's output as the patterns read it."""
+    return cleaned(_ESCAPED_NEWLINE.sub("\n", output))
 
 
 def _of_failed_command(failure: Failure, command: Command, text: str) -> Diagnosis:
@@ -181,7 +186,7 @@ def _diagnosis(hits: list[Hit], text: str, failure: Failure, command: Command) -
     if error.cause == "command_not_found" and steps.is_quoted_text(hits[0].name, command):
         return Diagnosis("usage_error", BACKTICKS.name, BACKTICKS.subject)
     if _is_lint(error):  # Any rule or formatter may fail beside the first, anywhere in a long output.
-        whole = cleaned(_ESCAPED_NEWLINE.sub("\n", _ends(failure.output, _READ_FOR_RULES)))
+        whole = error_text(_ends(failure.output, _READ_FOR_RULES))
         hits = [hit for hit in hits_in(whole, _is_lint) if hit.line not in command.text] or hits
     program = steps.program_at_fault(command) if error.about == "program" else command.program
     return _named(hits, failure._replace(output=text, program=program))

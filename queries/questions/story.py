@@ -52,6 +52,18 @@ class RequestRow(Struct, frozen=True):
     cache_miss: CacheMiss | None
 
 
+class EventRow(Struct, frozen=True):
+    transcript_id: str
+    event_id: str
+    is_main: bool
+    path: str | None
+    line_number: int
+    happened_at: datetime | None
+    kind: str
+    detail: str | None
+    subject: str | None
+
+
 class TurnRow(Struct, frozen=True):
     number: int
     prompt_id: str | None
@@ -70,6 +82,7 @@ class StoryRows(NamedTuple):
     analysis: Analysis
     calls: list[CallRow]
     requests: list[RequestRow]
+    events: list[EventRow]
     turns: list[TurnRow]
     evidence: list[list[CallRow]]  # For each of the findings.
     paths: list[str]  # The files of all its agents.
@@ -90,6 +103,7 @@ def story_rows(database: Database) -> StoryRows | None:
         found[0],
         list(calls.values()),
         database.ask("story_requests", RequestRow),
+        database.ask("story_events", EventRow),
         database.ask("turns", TurnRow),
         [evidence[each.kind, each.message, each.occurred_at] for each in found[0].findings],
         database.column("SELECT DISTINCT unnest(all_paths) FROM questions.places ORDER BY 1", str),

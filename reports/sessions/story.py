@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 
@@ -16,12 +16,14 @@ from agent_debrief.pipeline.readers.quotes import CallText, Quotes
 from agent_debrief.pipeline.readers.registry import runtime_named
 from agent_debrief.queries.questions.analysis import Finding
 from agent_debrief.queries.questions.sessions import Session
-from agent_debrief.queries.questions.story import CallRow, RequestRow, StoryRows, TurnRow
+from agent_debrief.queries.questions.story import CallRow, EventRow, RequestRow, StoryRows, TurnRow
 from agent_debrief.reports.sessions import excerpts
 
 _FIRST_PROMPT_CHARACTERS, _PROMPT_CHARACTERS = 400, 120
 _CALLS_AT_EACH_END = 2
 _LINES_OF_EVIDENCE, _LINES_OF_A_PLACE, _LINES_OF_A_NEIGHBOUR = 5, 20, 2
+_Row = CallRow | EventRow | RequestRow
+_Placed = TypeVar("_Placed", EventRow, RequestRow)
 
 
 class Spot(NamedTuple):
@@ -48,6 +50,7 @@ class QuotedCall(Struct, frozen=True):
     cause: str | None
     action: str
     output: list[str]
+    whole_output: list[str]  # Only at a chosen place, and if it says more.
 
     @property
     def outcome(self) -> str:
@@ -80,16 +83,29 @@ class Evidence(Struct, frozen=True):
     calls_left_out: int
 
 
+class QuotedEvent(Struct, frozen=True):
+    kind: str
+    detail: str | None
+    command: str  # This and the next are a hook's.
+    output: list[str]
+
+
 class Place(Struct, frozen=True):
-    """The request that starts at a line, if one does, and the nearest call between its neighbours."""
+    """What stands at a line: a request, an event or calls; or else the nearest call. And the calls on either side."""
 
     path: str | None
     line_number: int
     turn: Turn | None
     request: RequestRow | None
+    event: QuotedEvent | None
     before: QuotedCall | None
-    call: QuotedCall | None  # Null only beside a request whose file has no call.
+    call: QuotedCall | None  # Null at an event, and beside a request whose file has no call.
+    other_calls: list[QuotedCall]  # One message may hold several. Those that went wrong come first.
     after: QuotedCall | None
+
+    @property
+    def calls(self) -> list[QuotedCall]:
+        return [call for call in (self.before, self.call, *self.other_calls, self.after) if call]
 
 
 class Story(Struct, frozen=True):
@@ -110,10 +126,10 @@ def story_of(rows: StoryRows, texts: Mapping[str, Quotes] | None, spot: Spot | N
     quoter, session = _Quoter(rows, texts or {}), rows.analysis.session
     main = quoter.main
     prompts = (main.prompts.get(turn.prompt_id or "") for turn in rows.turns)
-    first_prompt = next(filter(None, prompts), None)
+    first_prompt = quoter.plan_prompt or next(filter(None, prompts), None)
     return Story(
         session,
-        main.title and excerpts.one_line(main.title),
+        excerpts.one_line(main.title) if main.title else quoter.plan,
         first_prompt and excerpts.one_line(first_prompt, _FIRST_PROMPT_CHARACTERS),
         list(dict.fromkeys(branch for turn in rows.turns for branch in turn.branches)),
         quoter.files_changed(),
@@ -129,9 +145,12 @@ class _Quoter:
     def __init__(self, rows: StoryRows, texts: Mapping[str, Quotes]) -> None:
         self._rows, self._texts = rows, texts
         self.main = texts.get(rows.analysis.session_id) or Quotes()
+        is_own = self.main.plan and not rows.analysis.session.inherited_calls  # A fork holds its parent's too.
+        self.plan = excerpts.heading_of(self.main.plan or "") if is_own else None
+        self.plan_prompt = self.plan and f"Implement the approved plan: {self.plan}"
 
     def turn(self, row: TurnRow) -> Turn:
-        text = self.main.prompts.get(row.prompt_id or "")
+        text = self.main.prompts.get(row.prompt_id or "") if row.number else self.plan_prompt
         figures = {name: getattr(row, name) for name in Turn.__struct_fields__ if name != "prompt"}
         return Turn(**figures, prompt=text and excerpts.one_line(text, _PROMPT_CHARACTERS))
 
@@ -141,21 +160,28 @@ class _Quoter:
 
     def place(self, spot: Spot) -> Place:
         calls = [call for call in self._rows.calls if self._is_in(call, spot.file)]
-        requests = (each for each in self._rows.requests if self._is_in(each, spot.file))
-        request = next((each for each in requests if each.line_number == spot.line), None)
-        if not (calls or request):
+        request, event = self._at(spot, self._rows.requests), self._at(spot, self._rows.events)
+        nearest = min(calls, key=lambda call: abs(call.line_number - spot.line), default=None)
+        if not (row := event or request or nearest):
             where = "its main agent's file" if spot.file is None else f"a file whose path ends with {spot.file}"
             raise DebriefError(f"The session has no call of its own in {where}.")
-        index = min(range(len(calls)), key=lambda at: abs(calls[at].line_number - spot.line), default=0)
-        before, call, after = (
-            self._quoted(calls[at], _LINES_OF_A_PLACE if at == index else _LINES_OF_A_NEIGHBOUR)
-            if 0 <= at < len(calls)
-            else None
-            for at in (index - 1, index, index + 1)
+        line = nearest.line_number if nearest and not event else spot.line
+        here = [self._quoted(call, _LINES_OF_A_PLACE, is_whole=True) for call in calls if call.line_number == line]
+        here.sort(key=lambda call: not call.is_bad)
+        before = next((call for call in reversed(calls) if call.line_number < line), None)
+        after = next((call for call in calls if call.line_number > line), None)
+        turns = [turn for turn in self._rows.turns if (turn.number or self.plan) and _has_begun(turn, row)]
+        return Place(
+            row.path,
+            spot.line,
+            self.turn(turns[-1]) if turns else None,
+            request,
+            self._quoted_event(event) if event else None,
+            self._quoted(before, _LINES_OF_A_NEIGHBOUR) if before else None,
+            here[0] if here else None,
+            here[1:],
+            self._quoted(after, _LINES_OF_A_NEIGHBOUR) if after else None,
         )
-        row = request or calls[index]
-        turns = [turn for turn in self._rows.turns if turn.number and _has_begun(turn, row)]
-        return Place(row.path, spot.line, self.turn(turns[-1]) if turns else None, request, before, call, after)
 
     def files_changed(self) -> list[str]:
         folder = self.main.folder or self._rows.analysis.session.project
@@ -169,7 +195,10 @@ class _Quoter:
         )
         return [path for path, _ in paths.most_common()]
 
-    def _is_in(self, row: CallRow | RequestRow, file: str | None) -> bool:
+    def _at(self, spot: Spot, rows: Sequence[_Placed]) -> _Placed | None:
+        return next((row for row in rows if row.line_number == spot.line and self._is_in(row, spot.file)), None)
+
+    def _is_in(self, row: _Row, file: str | None) -> bool:
         if file is None:
             return row.is_main and row.path == self._rows.analysis.session.path
         return portable(row.path or "").endswith(portable(file))
@@ -178,19 +207,26 @@ class _Quoter:
         quotes = self._texts.get(call.transcript_id)
         return (quotes and quotes.calls.get((call.call_id, call.origin))) or CallText()
 
-    def _quoted(self, call: CallRow, lines: int) -> QuotedCall:
+    def _quoted(self, call: CallRow, lines: int, is_whole: bool = False) -> QuotedCall:
         text = self._text_of(call)
         stored = {name: getattr(call, name) for name in QuotedCall.__struct_fields__ if hasattr(call, name)}
         # What a file holds is no evidence of how the work went, and may be anything.
         is_evidence = call.status != "ok" or call.category == "shell"
-        output = excerpts.deciding_lines(call, text.given, text.output, lines) if is_evidence else []
-        return QuotedCall(**stored, action=excerpts.action(call, text.given), output=output)
+        shown = excerpts.shown_text(text.output, text.given if call.category == "shell" else "") if is_evidence else ""
+        output, whole = excerpts.deciding_lines(call, shown, lines), excerpts.all_lines(shown) if is_whole else []
+        action = excerpts.action(call, text.given)
+        return QuotedCall(**stored, action=action, output=output, whole_output=[] if whole == output else whole)
+
+    def _quoted_event(self, event: EventRow) -> QuotedEvent:
+        text = self._texts.get(event.transcript_id, Quotes()).hooks.get(event.event_id, CallText())
+        output = excerpts.all_lines(excerpts.shown_text(text.output, text.given))
+        return QuotedEvent(event.kind, event.detail, excerpts.one_line(text.given or event.subject or ""), output)
 
 
-def _has_begun(turn: TurnRow, row: CallRow | RequestRow) -> bool:
+def _has_begun(turn: TurnRow, row: _Row) -> bool:
     if row.is_main and row.path == turn.path:
         return (turn.line_number or 0) <= row.line_number
-    moment = row.called_at if isinstance(row, CallRow) else row.requested_at
+    moment = getattr(row, {CallRow: "called_at", EventRow: "happened_at", RequestRow: "requested_at"}[type(row)])
     return bool(turn.started_at and moment and turn.started_at <= moment)
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from agent_debrief.core import words
 from agent_debrief.reports.render.document import (
     Document,
@@ -19,6 +21,14 @@ from agent_debrief.reports.sessions.story import Evidence, QuotedCall, Story, Tu
 from agent_debrief.reports.sessions.text import SessionText, finding_line
 
 _FILES_SHOWN = 8
+_EVENTS = {
+    "hook_failure": "A hook failed",
+    "api_failure": "A request to the model failed",
+    "compaction": "The context was compacted",
+    "clearing": "Earlier context was cleared",
+    "interruption": "The person interrupted the agent",
+    "instructions_cut": "The instructions were cut short",
+}
 
 
 class StoryText(NamedTuple):
@@ -58,9 +68,17 @@ class StoryText(NamedTuple):
         return f"The request here had a context of {made.context_tokens:,} tokens{cost}.{miss}"
 
     @property
-    def nearness(self) -> str:
-        if not ((at := self.story.at) and at.call) or at.call.line_number == at.line_number:
+    def event(self) -> str:
+        if not (event := self.story.at and self.story.at.event):
             return ""
+        return words.joined(" ", _EVENTS[event.kind], "here", event.detail and f"({words.spaced(event.detail)})") + "."
+
+    @property
+    def nearness(self) -> str:
+        if not ((at := self.story.at) and at.call):
+            return ""
+        if at.call.line_number == at.line_number:
+            return f"It holds {len(at.other_calls) + 1} calls; any that failed come first." if at.other_calls else ""
         return f"No call starts on line {at.line_number}; the nearest is on line {at.call.line_number}."
 
     def spot(self, path: str | None, line_number: int) -> str:
@@ -74,7 +92,7 @@ class StoryText(NamedTuple):
         return turn.prompt or ("" if turn.number else "(before the first prompt)")
 
 
-def document(story: Story, zone: str) -> Document:
+def document(story: Story, zone: str, is_whole: bool = False) -> Document:
     text, session = StoryText(story), story.session
     totals = words.joined(
         " · ",
@@ -94,8 +112,14 @@ def document(story: Story, zone: str) -> Document:
         turn = words.joined(": ", f"In turn {at.turn.number}", at.turn.prompt) if at.turn else ""
         yield Heading(words.place(at.path, at.line_number))
         yield Items([text.request, Span(text.nearness, "warning"), turn])
-        for call in filter(None, (at.before, at.call, at.after)):
-            yield Items(_call(text, call, pointer="> " if call is at.call else "  "))
+        if at.event:
+            yield Items([Span(text.event, "strong"), _quote(at.event.command, at.event.output)])
+        for call in at.calls:
+            pointer = "  " if call is at.before or call is at.after else "> "
+            shown = replace(call, output=call.whole_output) if is_whole and call.whole_output else call
+            yield Items(_call(text, shown, pointer=pointer))
+        if not is_whole and any(call.whole_output for call in at.calls):
+            yield Note("--whole shows more of the output.")
     else:
         yield from _whole(story, text)
 
@@ -150,5 +174,9 @@ def _call(
     output = ["(the same lines)"] if earlier and call.output and earlier.output == call.output else call.output
     return [
         [spot, Span(call.tool, "strong"), ", ", Span(call.outcome, "bad" if call.is_bad else "good")],
-        Items([action, *(Span(f"| {line}", "quiet") for line in output)]),
+        _quote(action, output),
     ]
+
+
+def _quote(action: str, output: list[str]) -> Items:
+    return Items([action, *(Span(f"| {line}", "quiet") for line in output)])

@@ -16,12 +16,13 @@ from agent_debrief.workspace import Workspace, sessions
 @click.command()
 @click.argument("target", metavar="PATH_OR_ID")
 @click.option("--at", metavar="[FILE:]LINE", help="Show only what happened at this line; FILE names a subagent's.")
+@click.option("--whole", is_flag=True, help="At a line, show the output and not only the lines that decided it.")
 @options.loop_rules
 @options.zone
 @options.no_ingest
 @options.as_json
 @options.workspace
-def show(workspace: Workspace, target: str, at: str | None, as_json: bool) -> None:
+def show(workspace: Workspace, target: str, at: str | None, whole: bool, as_json: bool) -> None:
     """Tell a session's story: what was asked, what each turn cost, and the calls behind each finding.
 
     The text is read from the transcript now, cut short and stripped of secrets. It is kept nowhere. A place that
@@ -38,4 +39,4 @@ def show(workspace: Workspace, target: str, at: str | None, as_json: bool) -> No
     if as_json:
         print_json(story)
     else:
-        terminal.show(document(story, workspace.settings.zone.key))
+        terminal.show(document(story, workspace.settings.zone.key, whole))
