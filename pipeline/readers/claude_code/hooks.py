@@ -90,7 +90,9 @@ class Hooks:
         if found and _NEVER_RAN.match(found[2]) and (found[1], call_id) not in self._runs:
             self._add(record, line, (found[1], call_id), found[3], text, True)
 
-    def _add(self, record: Record, line: int, run: tuple[str, str | None], command: str, error: str, is_broken: bool) -> None:
+    def _add(
+        self, record: Record, line: int, run: tuple[str, str | None], command: str, error: str, is_broken: bool
+    ) -> None:
         event_id = id_of(record, line)
         if event_id not in self._record_ids:
             self._record_ids.add(event_id)
