@@ -99,9 +99,9 @@ def _macros() -> dict[str, str]:
     """Returns the statement for each. `r` is a session, a piece of its spend or a review."""
     values = " ".join(f"WHEN '{name}' THEN {each.expression}" for name, each in DIMENSIONS.items())
     fields = ", ".join(f"{name}: {each.expression}" for name, each in COMPARED.items())
+    given = {name: f"getvariable('filters').{name}" for name in FILTERS}
     tests = " AND ".join(
-        f"(getvariable('filters').{name} IS NULL OR ends_with('/' || r.{name}, '/' || getvariable('filters').{name}))"
-        for name in FILTERS
+        f"({value} IS NULL OR {FILTERS[name].test.format(name=name, value=value)})" for name, value in given.items()
     )
     text = (_FOLDER / "macros.sql").read_text(encoding="utf-8") + (
         f"CREATE MACRO dimension_of(r, name) AS CASE name {values} END;"

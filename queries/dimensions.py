@@ -13,12 +13,15 @@ NO_MODEL = "(beyond the recorded requests)"  # As `derived/spend.sql` names what
 
 
 class Filter(NamedTuple):
-    """Keeps the sessions whose column of the dimension's name is the given value, or ends with `/` and that value."""
+    """Keeps the sessions that have a value in its dimension."""
 
     metavar: str
     help: str
     parse: Callable[[str], str] = str
     choices: tuple[str, ...] = ()
+    test: str = (
+        "ends_with('/' || r.{name}, '/' || {value})"  # SQL over a session `r`. By default, the last parts will do.
+    )
 
 
 class Dimension(NamedTuple):
@@ -62,6 +65,7 @@ def _repository(text: str) -> str:
 _REPOSITORY = Filter("NAME", "Only this repository: host/owner/name, or its last parts.", _repository)
 _PROJECT = Filter("PATH", "Only this project: its path, or its folder's name.", _project)
 _RUNTIME = Filter("NAME", "Only this runtime, such as claude-code, codex or opencode.", choices=PUBLIC_RUNTIMES)
+_BRANCH = Filter("NAME", "Only this git branch, by its whole name.", test="list_contains(r.branches, {value})")
 
 DIMENSIONS = {
     dimension.name: dimension
@@ -81,7 +85,7 @@ DIMENSIONS = {
             is_within_repositories=True,
         ),
         Dimension("label", "r.label", Share.LABEL, is_optional=True),
-        Dimension("branch", "r.branch", Share.NAME, is_compared=False),
+        Dimension("branch", "r.branch", Share.NAME, is_compared=False, filter=_BRANCH),
         Dimension("kind", "r.kind", Share.PUBLIC, is_compared=False),
         Dimension("session", "r.session_id", Share.ID, is_compared=False),
     )

@@ -23,6 +23,7 @@ RESOURCE_NAMES = (
     *("tokens", "input_tokens", "output_tokens", "cached_tokens"),
     *("cost", "duration", "turns", "tool_calls", "retries"),
 )
+_CLAIM_NAMES = {"context": CONTEXT_NAMES, "resources": RESOURCE_NAMES}
 
 GapReason = Literal["incomplete", "missed_brief", "incorrect", "missing_tool"]
 GAP_REASONS: tuple[GapReason, ...] = get_args(GapReason)
@@ -70,7 +71,7 @@ class Card(Struct, kw_only=True, forbid_unknown_fields=True):
         return parse(fields | dict.fromkeys(["task", "action", "result"]), cls)
 
     def _known(self, claims: Mapping[str, Any], field: str) -> dict[str, Any]:
-        names = CONTEXT_NAMES if field == "context" else RESOURCE_NAMES
+        names = _CLAIM_NAMES[field]
         # A saved review may come from another program, which has names of its own.
         if not isinstance(self, Review) and (strange := claims.keys() - names):
             raise ValueError(f"`{field}` has the unknown field `{min(strange)}`; it takes {', '.join(names)}")
@@ -149,8 +150,15 @@ class Review(RatedCard, kw_only=True):
 
     @classmethod
     def of(cls, rated: RatedCard, measurements: Measurements | None, recorded_at: datetime | None = None) -> Self:
-        fields = msgspec.structs.asdict(rated)
+        fields = {name: getattr(rated, name) for name in RatedCard.__struct_fields__}
         return cls(**fields, measurements=measurements, recorded_at=recorded_at or datetime.now(UTC))
+
+    def card(self) -> Card:
+        """Returns what the caller said, without the names that only an import may hold."""
+        fields = {name: getattr(self, name) for name in Card.__struct_fields__}
+        for field, names in _CLAIM_NAMES.items():
+            fields[field] = {name: value for name, value in fields[field].items() if name in names}
+        return Card(**fields)
 
     def unlinked(self) -> Self:
         """Returns a copy without its session, under a new id if the old one names the session."""

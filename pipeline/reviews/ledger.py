@@ -43,6 +43,16 @@ class Ledger:
                 links.behind(ledger, token)
             return _insert(ledger, review)
 
+    def replace(self, new: Review, recorded_at: datetime) -> Saved:
+        """Puts a review in the place of the one with its id that was saved at that time. Raises if there is none."""
+        with transaction(self._store, "change") as ledger:
+            _standing(ledger, new.review_id, recorded_at)
+            ledger.execute(
+                "UPDATE reviews SET (session_id, recorded_at, body) = (?2, ?3, ?4) WHERE review_id = ?1", _row(new)
+            )
+            _close(ledger, new)
+        return Saved("recorded", new)
+
     def save_all(self, reviews: Iterable[Review]) -> int:
         """Saves all the reviews or none. Returns how many were new."""
         with transaction(self._store, "create") as ledger:
@@ -60,12 +70,11 @@ class Ledger:
         with transaction(self._store, "change") as ledger:
             _reopen(ledger, session_id)
 
-    def withdraw(self, review_id: str, port: int) -> str | None:
-        """Deletes a review, to be given again. For a caller's card, returns the token of a new link to it."""
-        if not (review := self.review(review_id)):
-            raise links.ConflictError(f"The review {review_id!r} was already withdrawn.")
-        card = Card(**{name: getattr(review, name) for name in Card.__struct_fields__})
-        self.delete([review_id])
+    def withdraw(self, review_id: str, recorded_at: datetime | None, port: int) -> str | None:
+        """Deletes a review; given a time, only the one saved then. For a caller's card, returns a new link's token."""
+        with transaction(self._store, "change") as ledger:
+            _delete(ledger, review := _standing(ledger, review_id, recorded_at))
+        card = review.card()
         if card.session_id and card == Card.of_session(card.session_id, card.job_type):
             return None
         return links.Links(self._store).issue(links.Pending(card, None), port)
@@ -84,8 +93,7 @@ class Ledger:
             for review_id in review_ids:
                 if review_id not in saved:
                     raise DebriefError(f"There is no review {review_id!r} in {self._store.ledger_path}.")
-                ledger.execute("DELETE FROM reviews WHERE review_id = ?", [review_id])
-                _reopen(ledger, saved[review_id].session_id)
+                _delete(ledger, saved[review_id])
         return len(review_ids)
 
     def prune(self, before: datetime) -> int:
@@ -103,7 +111,7 @@ class Ledger:
         chosen = json.dumps(list(session_ids))
         with transaction(self._store, "change") as ledger:
             kept = [] if delete_reviews else _select(ledger, _OF_SESSIONS, chosen)
-            for table in ("reviews", "cards", "closed_sessions"):
+            for table in ("reviews", "cards", "closed_sessions", "used_links"):
                 ledger.execute(f"DELETE FROM {table} WHERE {_OF_SESSIONS}", [chosen])
             for review in kept:
                 _insert(ledger, review.unlinked())
@@ -127,10 +135,25 @@ def _insert(ledger: sqlite3.Connection, review: Review) -> Saved:
         if not review.says_the_same_as(earlier[0]):
             raise links.ConflictError(f"A different review is already saved as {review.review_id!r}.")
         return Saved("already_recorded", earlier[0])
-    row = [review.review_id, review.session_id, review.recorded_at.timestamp(), msgspec.json.encode(review)]
-    ledger.execute("INSERT INTO reviews VALUES (?, ?, ?, ?)", row)
+    ledger.execute("INSERT INTO reviews VALUES (?, ?, ?, ?)", _row(review))
     _close(ledger, review)
     return Saved("recorded", review)
+
+
+def _row(review: Review) -> list[object]:
+    return [review.review_id, review.session_id, review.recorded_at.timestamp(), msgspec.json.encode(review)]
+
+
+def _standing(ledger: sqlite3.Connection, review_id: str, recorded_at: datetime | None) -> Review:
+    found = _select(ledger, "review_id = ?", review_id)
+    if not found or recorded_at not in (None, found[0].recorded_at):
+        raise links.ConflictError(f"The review {review_id!r} was changed or withdrawn meanwhile.")
+    return found[0]
+
+
+def _delete(ledger: sqlite3.Connection, review: Review) -> None:
+    ledger.execute("DELETE FROM reviews WHERE review_id = ?", [review.review_id])
+    _reopen(ledger, review.session_id)
 
 
 def _reopen(ledger: sqlite3.Connection, session_id: str | None) -> None:

@@ -14,17 +14,18 @@ from agent_debrief.pipeline.reviews.storage import transaction
 from agent_debrief.pipeline.store.layout import Store
 
 LIFETIME_SECONDS = 24 * 60 * 60
+_WHY_UNKNOWN = "its review was withdrawn or deleted, or the link is over a day old or incomplete"
 
 
 class DeadLinkError(DebriefError):
     def __init__(self, *, is_used: bool = False, review: Review | None = None) -> None:
-        outcome = f": its review {'is already saved' if review else 'was skipped'}" if is_used else ", or has expired"
-        super().__init__(f"This link was already used{outcome}.")
+        outcome = "its review is already saved" if review else "it was used to skip the review"
+        super().__init__(f"This link has ended: {outcome if is_used else _WHY_UNKNOWN}.")
         self.is_used, self.review = is_used, review
 
 
 class ConflictError(DebriefError):
-    """A saved review is never changed."""
+    """The ledger holds another answer than the caller expected."""
 
 
 class Pending(NamedTuple):
@@ -96,15 +97,23 @@ def use_up(ledger: sqlite3.Connection, review_id: str) -> None:
     """Ends the links to a card, and remembers for a day that they were used."""
     ledger.execute("DELETE FROM used_links WHERE expires_at <= ?", [time()])
     ledger.execute(
-        "INSERT INTO used_links SELECT token_hash, reviews.review_id, ?"
-        " FROM links LEFT JOIN reviews USING (review_id) WHERE links.review_id = ?",
+        """
+        INSERT INTO used_links
+        SELECT token_hash, reviews.review_id, ?, iif(reviews.review_id IS NULL, links.review_id, NULL), cards.session_id
+        FROM links JOIN cards USING (review_id) LEFT JOIN reviews USING (review_id) WHERE links.review_id = ?
+        """,
         [time() + LIFETIME_SECONDS, review_id],
     )
     ledger.execute("DELETE FROM cards WHERE review_id = ?", [review_id])
 
 
 def _why_dead(ledger: sqlite3.Connection, token: str) -> DeadLinkError:
-    sql = "SELECT body FROM used_links LEFT JOIN reviews USING (review_id) WHERE token_hash = ? AND expires_at > ?"
+    sql = """
+        SELECT body FROM used_links AS link
+        LEFT JOIN reviews ON reviews.review_id IN (link.review_id, skipped_id) OR reviews.session_id = link.session_id
+        WHERE token_hash = ? AND expires_at > ?
+        ORDER BY reviews.review_id = coalesce(link.review_id, skipped_id) DESC, recorded_at DESC
+    """
     used = ledger.execute(sql, [_hashed(token), time()]).fetchone()
     return DeadLinkError(is_used=bool(used), review=used and used[0] and msgspec.json.decode(used[0], type=Review))
 

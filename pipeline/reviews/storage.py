@@ -34,7 +34,12 @@ _SECOND_SCHEMA = (
         token_hash BLOB PRIMARY KEY, review_id TEXT REFERENCES reviews ON DELETE CASCADE, expires_at REAL NOT NULL
     )""",
 )
-_SCHEMAS = (_FIRST_SCHEMA, _SECOND_SCHEMA)  # Each builds on the one before.
+# What was skipped may be rated later, through another link or on its session's page.
+_THIRD_SCHEMA = (
+    "ALTER TABLE used_links ADD COLUMN skipped_id TEXT",
+    "ALTER TABLE used_links ADD COLUMN session_id TEXT",
+)
+_SCHEMAS = (_FIRST_SCHEMA, _SECOND_SCHEMA, _THIRD_SCHEMA)  # Each builds on the one before.
 _KEEP_CHECKSUMS = (
     "DELETE FROM checksums WHERE review_id NOT IN (SELECT review_id FROM reviews)",
     """INSERT OR REPLACE INTO checksums

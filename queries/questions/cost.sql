@@ -1,4 +1,5 @@
--- Spend and lines, grouped by `group_by`; the last row is the total. Only what falls in the period counts.
+-- Spend and lines, grouped by `group_by`; the last row is the total. Only what falls in the period, and to
+-- the branch that is asked for, counts.
 WITH pieces AS (
     SELECT * FROM questions.spend WHERE getvariable('group_by') <> 'kind'
     UNION ALL
@@ -12,7 +13,7 @@ keyed AS (
         if(has_known_cost AND NOT lacks_lines, lines, NULL) AS costed_lines,
         is_lower_bound OR lacks_agent AS cost_is_lower_bound
     FROM pieces
-    WHERE is_in_period(happened_at)
+    WHERE is_in_period(happened_at) AND (getvariable('filters').branch IS NULL OR branch = getvariable('filters').branch)
 )
 
 -- Lines are no kind of spend, so a kind has no cost per line. Nor has a day that only a runtime's lower total corrects.

@@ -3,6 +3,7 @@
 --   is_detailed  whether all its transcripts are, as in `base.agents`
 --   is_fork      whether it inherited calls
 --   all_paths    every file that holds some of it
+--   branches     those on which it made a request, the one with the most first
 WITH agents AS (
     SELECT * FROM base.transcripts
     JOIN (SELECT transcript_id, path FROM questions.files WHERE after_line = -1) USING (transcript_id)
@@ -24,6 +25,16 @@ whole AS (
     GROUP BY session_id
 ),
 
+requests AS (
+    SELECT session_id, branch, count(*) AS requests
+    FROM stored.requests
+    ANTI JOIN (SELECT transcript_id, id AS request_id, origin FROM base.duplicate_rows WHERE kind = 'request')
+        USING (transcript_id, request_id, origin)
+    JOIN base.transcripts USING (transcript_id)
+    WHERE branch IS NOT NULL
+    GROUP BY ALL
+),
+
 -- A session that names no remote takes the newest that another in its folder names, if the folder is named after it.
 remotes AS (
     SELECT
@@ -34,7 +45,7 @@ remotes AS (
 )
 
 SELECT
-    * EXCLUDE (remote),
+    * EXCLUDE (remote) REPLACE (coalesce(branches, []) AS branches),
     coalesce(
         list_filter(getvariable('repositories'), lambda rule: project || '/' GLOB rule.pattern || '/*')[1].name,
         -- Clones may spell one remote in different case.
@@ -42,3 +53,4 @@ SELECT
         project
     ) AS repository
 FROM remotes
+LEFT JOIN (SELECT session_id, list(branch ORDER BY requests DESC, branch) AS branches FROM requests GROUP BY ALL) USING (session_id)

@@ -56,7 +56,7 @@ class SpendBreakdown(Struct, frozen=True):
     tool_seconds: float | None
     person_seconds: float | None
     cache_miss_usd: float | None
-    by: dict[str, list[Amount]]  # By kind, model, project and repository; the most expensive first.
+    by: dict[str, list[Amount]]  # By kind, model, project, repository and week; the most expensive first.
     flagged_sessions: list[SessionSummary]  # All that have a problem or a warning, the newest first.
     expensive_sessions: list[SessionSummary]
     last_week: LastWeek | None = None  # Null in a report of format 2.

@@ -2,7 +2,7 @@
 WITH pieces AS (
     SELECT session_id, [grouping_name, name] AS key, cost_usd, costed_lines, lacks_lines, is_lower_bound AS cost_is_lower_bound
     FROM (SELECT session_id, lines_are_incomplete AS lacks_lines, unnest(parts, max_depth := 2) FROM session_rows)
-    UNPIVOT INCLUDE NULLS (name FOR grouping_name IN (repository, project, model))
+    UNPIVOT INCLUDE NULLS (name FOR grouping_name IN (repository, project, model, week))
     UNION ALL
     SELECT session_id, ['kind', part.kind], part.cost_usd, NULL, NULL, cost_is_lower_bound
     FROM (SELECT session_id, cost_is_lower_bound, unnest(kinds) AS part FROM session_rows)

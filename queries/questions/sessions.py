@@ -1,7 +1,7 @@
 """Lists, searches and finds sessions. A record's fields are keys of the JSON outputs, typed by how they are shared."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Struct
 
@@ -9,6 +9,7 @@ from agent_debrief.pipeline.sharing import (
     Id,
     Label,
     Model,
+    Name,
     Private,
     Project,
     Public,
@@ -87,12 +88,24 @@ class Session(Struct, frozen=True, kw_only=True):
     reward: float | None = None
     unrecorded: list[Public] = []
     lines_are_incomplete: bool | None = None
+    branches: list[Name] = []  # Those of the whole session, the one with the most requests first.
 
 
 class Extent(Struct, frozen=True):
     sessions: int
     first_at: datetime | None
     last_at: datetime | None
+
+
+class Caption(Struct, frozen=True):
+    """What tells a session from the others of its repository."""
+
+    session_id: str
+    repository: str | None
+    branches: list[str]
+    ended_at: datetime | None
+    runtime: str
+    files: list[str]  # The names of the few that it edited most.
 
 
 class Place(Struct, frozen=True):
@@ -118,20 +131,23 @@ def listed(
     )
 
 
-def search(database: Database, text: str, *, finding: str | None, runtime: str | None, sort: str) -> list[Session]:
-    """Returns the sessions that pass the filters, and among whose stored names every word of the text stands."""
-    sql = """
-        SELECT session_id, lower(concat_ws(' ', names, repository, project, label)) AS text
-        FROM derived.session_names JOIN questions.covered USING (session_id)
-        WHERE list_bool_and([contains(text, lower(word)) FOR word IN ?::VARCHAR[]])
-    """
-    named = set(database.column(sql, str, [text.split()])) if text.split() else None
-    found = listed(database, finding=finding, sort=sort)
-    return [each for each in found if runtime in (None, each.runtime) and (named is None or each.session_id in named)]
+def search(database: Database, asked: dict[str, str], since: datetime | None, until: datetime | None) -> list[Session]:
+    """Returns the sessions that fit all that is asked, as `search.sql` names it, and its `finding`, by its `sort`."""
+    fitting = {each.session_id for each in database.ask("search", Place, asked=asked, first_at=since, last_at=until)}
+    found = listed(database, finding=asked["finding"] or None, sort=asked["sort"])
+    return [each for each in found if each.session_id in fitting]
 
 
-def runtimes(database: Database) -> list[str]:
-    return database.column("SELECT DISTINCT runtime FROM questions.covered ORDER BY runtime", str)
+def names_of(database: Database, dimension: Literal["repository", "branch", "runtime"]) -> list[str]:
+    """Returns the values that the covered sessions have."""
+    value = "unnest(branches)" if dimension == "branch" else dimension
+    return database.column(
+        f"FROM (SELECT DISTINCT {value} AS name FROM questions.covered) WHERE name NOTNULL ORDER BY 1", str
+    )
+
+
+def captions(database: Database, session_ids: list[str]) -> dict[str, Caption]:
+    return {each.session_id: each for each in database.ask("captions", Caption, session_ids=session_ids)}
 
 
 def ids(database: Database) -> list[str]:
@@ -146,13 +162,14 @@ def extent(database: Database) -> Extent:
 
 
 def worst_ids(database: Database, recent: datetime | None) -> list[str]:
-    """Returns a few sessions with problems or warnings, by severity and then by cost.
+    """Returns a few sessions with problems or warnings: those since `recent` by severity and cost, and then the newest.
 
-    Those since `recent` come first, or every night's report would show the same ones.
+    By severity alone, every night's report would show the same ones.
     """
     sql = """
         SELECT session_id FROM questions.judged WHERE is_session AND problems + warnings > 0
-        ORDER BY coalesce(ended_at >= ?, false) DESC, problems > 0 DESC, cost_usd DESC NULLS LAST, session_id LIMIT ?
+        ORDER BY least(coalesce(ended_at, '-infinity'), ?) DESC, problems > 0 DESC, cost_usd DESC NULLS LAST, session_id
+        LIMIT ?
     """
     return database.column(sql, str, [recent, _WORST_SESSIONS])
 

@@ -50,6 +50,6 @@ WHERE session_id IN (SELECT session_id FROM questions.covered) OR (
     NOT coalesce(session_id IN (SELECT session_id FROM base.agents), false)
     AND len(getvariable('roots')) = 0
     AND is_in_period(recorded_at)
-    AND passes_filters({project: project, repository: project, runtime: coalesce(runtime, context['runtime'])})
+    AND passes_filters({project: project, repository: project, branches: []::VARCHAR[], runtime: coalesce(runtime, context['runtime'])})
 )
 ORDER BY recorded_at, review_id

@@ -1,17 +1,17 @@
-"""The geometry of the report's charts, in percent of their box, so that any width fits and text keeps its size."""
+"""The report's charts of the weeks: the spend, and each rate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from itertools import pairwise
-from math import ceil, floor, log10
 from typing import NamedTuple
 
+from agent_debrief.core import words
+from agent_debrief.queries.questions.report import Amount
+from agent_debrief.reports.render.axes import Axes
 from agent_debrief.reports.stats.metrics import Group, Metric, Rate
-from agent_debrief.reports.stats.text import RateText, amount
+from agent_debrief.reports.stats.text import RateText
 
-TREND_WEEKS = 26
 _OFF_SCALE = -1  # Just above the chart, whose heights run from 0 at the top to 100.
-_DATE_LABELS = 4
 
 
 class Point(NamedTuple):
@@ -30,39 +30,47 @@ class Point(NamedTuple):
 
 
 class Trend(NamedTuple):
+    axes: Axes
     points: list[Point]
     lines: list[tuple[Point, Point]]
-    levels: list[tuple[float, str]]
-    dates: list[tuple[float, str]]
+
+
+class SpendChart(NamedTuple):
+    axes: Axes
+    bars: list[tuple[float, float, str]]  # The middle and the top of each, and what it says.
+
+
+def spend(amounts: Sequence[Amount], groups: Sequence[Group]) -> SpendChart | None:
+    """Returns a bar for each of the groups' weeks that cost something."""
+    slots = _slots(groups)
+    if not (spent := {each.key: each for each in amounts if each.key in slots and (each.cost_usd or 0) > 0}):
+        return None
+    axes, bars = Axes.reaching(max(each.cost_usd or 0 for each in spent.values()), _labels(slots), _dollars), []
+    for week, slot in slots.items():
+        if each := spent.get(week):
+            cost = words.dollars(each.cost_usd, lower_bound=each.cost_is_lower_bound)
+            bars.append((axes.x(slot), axes.y(each.cost_usd or 0), f"Week of {week}: {cost}"))
+    return SpendChart(axes, bars)
 
 
 def trend(metric: Metric, groups: Sequence[Group]) -> Trend | None:
     """A week without sessions is a gap, not a zero."""
-    weeks = {date.fromisoformat(group.name): group.rates[metric.key] for group in groups if group.name}
-    if not weeks:
-        return None
-    last = max(weeks)
-    count = min((last - min(weeks)).days // 7 + 1, TREND_WEEKS)
-    slots = {last - timedelta(weeks=back): round(100 * (count - back - 0.5) / count, 2) for back in range(count)}
-    known = {week: rate for week, rate in weeks.items() if week in slots and rate.value is not None}
+    known = {each.name or "": rate for each in groups if (rate := each.rates[metric.key]).value is not None}
     if not known:
         return None
-    top = _round_up(scale_of(list(known.values())))
-    top = top if metric.is_money else min(top, 1)
-    points = {}
+    slots, top = _slots(groups), scale_of(list(known.values()))
+    spell = _dollars if metric.is_money else lambda share: f"{100 * share:g}%"
+    axes = Axes.reaching(top if metric.is_money else min(top, 1), _labels(slots), spell)
+    points, top = {}, axes.top
     for week, rate in known.items():
         lower, y, upper = (100 - each for each in RateText(metric, rate).bar(top))
         if rate.high is None:
             upper, lower = _OFF_SCALE, 100
         elif rate.high > top:
             upper = _OFF_SCALE
-        points[week] = Point(
-            str(week), RateText(metric, rate), slots[week], y, upper, lower, is_cut=(rate.value or 0) > top
-        )
-    lines = [(points[a], points[b]) for a, b in pairwise(points) if b - a == timedelta(weeks=1)]
-    levels = [(100.0 - 50 * half, _level(metric, top * half / 2)) for half in range(3)]
-    labelled = list(slots.items())[:: ceil(count / _DATE_LABELS)]
-    return Trend(list(points.values()), lines, levels, [(x, f"{week:%b} {week.day}") for week, x in labelled])
+        slot = slots[week]
+        points[slot] = Point(week, RateText(metric, rate), axes.x(slot), y, upper, lower, (rate.value or 0) > top)
+    return Trend(axes, list(points.values()), [(points[a], points[b]) for a, b in pairwise(points) if b == a + 1])
 
 
 def scale_of(rates: Sequence[Rate]) -> float:
@@ -74,10 +82,16 @@ def scale_of(rates: Sequence[Rate]) -> float:
     return max(min(widest, 2 * largest) if largest else widest, largest, typical) or 1
 
 
-def _round_up(number: float) -> float:
-    power = 10.0 ** floor(log10(number))
-    return next(step * power for step in (1, 2, 3, 4, 5, 6, 8, 10) if step * power >= number)
+def _slots(groups: Sequence[Group]) -> dict[str, int]:
+    """Numbers every week from the first group's to the last one's."""
+    weeks = [date.fromisoformat(group.name or "") for group in groups]
+    count = (max(weeks) - min(weeks)).days // 7 + 1 if weeks else 0
+    return {str(weeks[0] + timedelta(weeks=slot)): slot for slot in range(count)}
 
 
-def _level(metric: Metric, number: float) -> str:
-    return amount(metric, number).removesuffix(".00") if metric.is_money else f"{100 * number:g}%"
+def _labels(weeks: Iterable[str]) -> list[str]:
+    return [f"{week.day} {week:%b %Y}" for week in map(date.fromisoformat, weeks)]
+
+
+def _dollars(amount: float) -> str:
+    return words.dollars(amount).removesuffix(".00")

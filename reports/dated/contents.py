@@ -9,9 +9,10 @@ from typing import Annotated, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from agent_debrief.pipeline.sharing import Id, Private, Project, Public, Repository, RuntimeName, Share
+from agent_debrief.pipeline.sharing import Id, Name, Private, Project, Public, Repository, RuntimeName, Share
 from agent_debrief.queries.dimensions import FILTERS
 from agent_debrief.queries.questions.analysis import Analysis
+from agent_debrief.queries.questions.cost import Spend
 from agent_debrief.queries.questions.report import SpendBreakdown, Totals
 from agent_debrief.queries.questions.reviews import ReviewSummary
 from agent_debrief.queries.scope import Scope
@@ -32,6 +33,7 @@ class Coverage(Struct, frozen=True):
     runtime: RuntimeName | None = None
     anonymized: bool = False
     repository: Repository | None = None
+    branch: Name | None = None
 
     @classmethod
     def of(cls, scope: Scope) -> Self:
@@ -148,5 +150,6 @@ class IndexEntry(Struct, frozen=True):
     """The part of report.json that the index needs: a year of them is read every night."""
 
     sessions: int
+    spend: Spend
     edition: ReportMetadata
     rates: _Headline

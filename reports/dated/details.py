@@ -3,7 +3,6 @@
 from agent_debrief.core import words
 from agent_debrief.queries.dimensions import DIMENSIONS
 from agent_debrief.queries.questions.report import CorpusColumn
-from agent_debrief.reports.dated.charts import TREND_WEEKS
 from agent_debrief.reports.dated.contents import CAUSES, Movement, Report
 from agent_debrief.reports.render.document import (
     Document,
@@ -19,25 +18,28 @@ from agent_debrief.reports.sessions import listings
 from agent_debrief.reports.stats import text
 from agent_debrief.reports.stats.metrics import METRICS, Comparison, Group
 
-ROWS_SHOWN = 8
+ROWS_SHOWN, _WEEKS_SHOWN = 8, 26
 _TOTALS = {"sessions": "Sessions", "tool_calls": "Tool calls", "cost_usd": "Cost"}
+
+
+def past_weeks(report: Report) -> list[Group]:
+    """Returns the weeks up to the report's. A wrong clock may have put some in the future."""
+    return [each for each in report.rates.by["week"].groups if each.name and each.name <= str(report.edition.date)]
 
 
 def shown_groups(report: Report, comparison: Comparison) -> list[Group]:
     """Returns the last half year's weeks; or the largest groups, the newest versions, and any that stand out."""
     order = DIMENSIONS[comparison.by].order
-    if order == "time":  # A wrong clock may have put some in the future.
-        return [each for each in comparison.groups if each.name and each.name <= str(report.edition.date)][
-            -TREND_WEEKS:
-        ]
+    if order == "time":
+        return past_weeks(report)[-_WEEKS_SHOWN:]
     largest = sorted(comparison.groups, key=lambda group: -group.sessions)[:ROWS_SHOWN]
     names = {group.name for group in (*largest, *(comparison.newest_groups if order == "version" else ()))}
     return [group for group in comparison.groups if group.name in names or group.stands_out]
 
 
-def groups_table(comparison: Comparison, groups: list[Group], *, is_brief: bool) -> Table:
+def groups_table(comparison: Comparison, groups: list[Group]) -> Table:
     def cell(each: text.RateText) -> str:
-        is_bare = is_brief or each.rate.value is None
+        is_bare = each.rate.value is None
         return each.value if is_bare else words.joined("; ", each.estimate, each.counts, each.verdict.text)
 
     names = text.names(comparison)

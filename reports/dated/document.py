@@ -1,5 +1,7 @@
 """A dated report as a document: in about one screen for the terminal, or whole for Markdown."""
 
+from msgspec.structs import replace
+
 from agent_debrief.core import words
 from agent_debrief.reports.dated import details
 from agent_debrief.reports.dated.contents import Report
@@ -44,7 +46,7 @@ def in_brief(report: Report) -> Document:
             Heading("Reviews"),
             Paragraph(f"{SummaryText(report.reviews).headline} See `debrief reviews summary`."),
         )
-    yield Note(caveat(report.spend))
+    yield Note(caveat(replace(report.spend, cost_is_lower_bound=False)))  # The opening explains the ≥.
 
 
 def in_full(report: Report) -> Document:
@@ -69,7 +71,8 @@ def in_full(report: Report) -> Document:
 def _opening(summary: Summary) -> Document:
     report = summary.report
     yield Paragraph(Span(summary.totals, "strong"))
-    yield Paragraph(Span(words.joined(" ", summary.extent, f"Dates are in {report.timezone}."), "quiet"))
+    yield Paragraph(Span(words.joined(" ", summary.extent, f"Dates are in {report.timezone}.", summary.bound), "quiet"))
+    yield Paragraph(f"{summary.verdict}." if report.rates.headline.groups[1].stands_out else "")
     yield Paragraph(Span(summary.synthetic if report.edition.synthetic else "", "warning"))
     yield Paragraph(Span(details.skipped(report), "warning"))
 
@@ -127,7 +130,7 @@ def _breakdowns(report: Report) -> Document:
         groups = details.shown_groups(report, comparison)
         yield Heading(f"By {words.spaced(by)}")
         yield Paragraph(sentences(text.against(by), _left_out(len(comparison.groups) - len(groups))))
-        yield details.groups_table(comparison, groups, is_brief=False)
+        yield details.groups_table(comparison, groups)
     tools = {
         row.tool: text.RateText(METRICS["failure_rate"], row.failure_rate)
         for row in report.rates.tools[: details.ROWS_SHOWN]

@@ -8,9 +8,9 @@ from agent_debrief.core import words
 from agent_debrief.reports.dated import charts, details
 from agent_debrief.reports.dated.contents import IndexEntry, Report
 from agent_debrief.reports.dated.summary import Summary
-from agent_debrief.reports.render.document import Table
 from agent_debrief.reports.render.html import templates
 from agent_debrief.reports.sessions import timeline
+from agent_debrief.reports.sessions.listings import amounts
 from agent_debrief.reports.stats import text
 from agent_debrief.reports.stats.metrics import CAVEAT, METRICS, Comparison, Group
 from agent_debrief.reports.stats.text import RateText
@@ -19,13 +19,13 @@ GENERATOR = '<meta name="generator" content="Debrief">'
 
 
 class Breakdown(NamedTuple):
-    """A comparison's groups: those that are drawn, and the others in a plain table."""
+    """A comparison's groups, each with its short name and its rates."""
 
     by: str
     against: str
-    groups: list[tuple[Group, str, list[RateText]]]  # Each with its short name and its rates.
+    shown: list[tuple[Group, str, list[RateText]]]
+    folded: list[tuple[Group, str, list[RateText]]]
     scales: list[float]  # The top of each rate's scale.
-    others: Table
 
 
 class Page(Summary):
@@ -37,7 +37,9 @@ class Page(Summary):
         super().__init__(report)
         self.timelines = {key: timeline.blocks(segments) for key, segments in report.timelines.items()}
         self.breakdowns = {by: self._breakdown(comparison) for by, comparison in report.rates.by.items()}
-        weeks = details.shown_groups(report, report.rates.by["week"])
+        weeks = details.past_weeks(report)
+        self.sessions_without_week = report.sessions - sum(each.sessions for each in weeks)
+        self.spend_chart = charts.spend(report.outlay.by.get("week", []) if report.outlay else [], weeks)
         self.trends = [(each, charts.trend(each.metric, weeks)) for each in text.rates_of(report.rates.overall)]
         self.tools = [(row.tool, RateText(METRICS["failure_rate"], row.failure_rate)) for row in report.rates.tools]
         self.tools_shown = details.ROWS_SHOWN
@@ -49,15 +51,13 @@ class Page(Summary):
 
     def _breakdown(self, comparison: Comparison) -> Breakdown:
         shown, names = details.shown_groups(self.report, comparison), text.names(comparison)
-        drawn = {group.name: (group, names[group.name], text.rates_of(group)) for group in shown}
+        rows = [(group, names[group.name], text.rates_of(group)) for group in comparison.groups]
         return Breakdown(
             comparison.by,
             text.against(comparison.by),
-            list(drawn.values()),
+            [row for row in rows if row[0] in shown],
+            [row for row in rows if row[0] not in shown],
             [charts.scale_of([group.rates[key] for group in shown]) for key in METRICS],
-            details.groups_table(
-                comparison, [each for each in comparison.groups if each.name not in drawn], is_brief=True
-            ),
         )
 
 
@@ -71,6 +71,10 @@ def render(report: Report) -> str:
 
 def render_index(entries: Mapping[str, IndexEntry | None]) -> str:
     """By the name of each day's folder; None for a report that cannot be read."""
-    latest = {day: entry.rates.headline.groups[1] for day, entry in entries.items() if entry}
-    verdicts = {day: (group, text.headline(group), text.rates_of(group)) for day, group in latest.items()}
-    return templates().get_template("index.html").render(entries=entries, verdicts=verdicts, metrics=METRICS.values())
+    rows = {day: _index_row(entry) for day, entry in entries.items() if entry}
+    return templates().get_template("index.html").render(entries=entries, rows=rows, metrics=METRICS.values())
+
+
+def _index_row(entry: IndexEntry) -> tuple[Group, str, list[RateText], str]:
+    latest = entry.rates.headline.groups[1]
+    return latest, text.headline(latest), text.rates_of(latest), amounts(entry.spend)[0]

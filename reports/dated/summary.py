@@ -25,7 +25,7 @@ class SpendRow(NamedTuple):
     amount: str
     part: float  # Of the whole, from 0 to 1.
     detail: str = ""
-    key: str | None = None  # What a search finds its sessions by.
+    key: str | None = None  # What a filter finds its sessions by.
 
 
 class Flagged(NamedTuple):
@@ -45,7 +45,11 @@ class Summary:
     def __init__(self, report: Report) -> None:
         self.report, rates, outlay = report, report.rates, report.outlay
         self._store_flags = ["--store", report.edition.store, "--no-ingest"] if report.edition.store else []
-        self.fixes = report.fixes and FixesText(report.fixes, self._store_flags)
+        # A repository's short name depends on the others, so every section takes it from all of them.
+        repositories = [each.name for each in rates.by["repository"].groups] if "repository" in rates.by else []
+        self.places = words.short_names(repositories)
+        self.fixes = report.fixes and FixesText(report.fixes, self._store_flags, repositories)
+        self.bound = words.LOWER_BOUND if "≥" in self.totals else ""
         self.verdict = text.headline(rates.headline.groups[1])
         self.changes = list(
             zip(*map(text.rates_of, rates.headline.groups), strict=True)
@@ -55,9 +59,7 @@ class Summary:
         self.expensive = outlay.expensive_sessions if outlay else []
         missed = outlay and outlay.cache_miss_usd
         self.misses = f"Cache misses cost {words.dollars(missed)} of the spend." if missed else ""
-        # In format 1, sessions have only projects.
-        places = words.short_names(each.session.repository or each.session.project for each in report.worst_sessions)
-        self.worst = [self._flagged(each, places) for each in report.worst_sessions]
+        self.worst = list(map(self._flagged, report.worst_sessions))
 
     @property
     def totals(self) -> str:
@@ -80,6 +82,8 @@ class Summary:
             sentences.append(
                 "Sessions that reach beyond the period count whole; `debrief cost` counts only the period."
             )
+        if scope.branch:
+            sentences.append("Sessions that also worked on other branches count whole; in `debrief cost` they do not.")
         if report.outlay and (week := report.outlay.last_week) and week.cost_usd and week.sessions < report.sessions:
             started, spent = (
                 words.counted(week.sessions, "session"),
@@ -102,14 +106,12 @@ class Summary:
 
     @property
     def money(self) -> dict[str, list[SpendRow]]:
-        """The spend by kind, repository, model and project. Projects are left out if each is a repository."""
+        """The spend by kind, repository, model and project. Projects are left out if they are the repositories."""
         by = self.report.outlay.by if self.report.outlay else {}
-        names = [name for name in ("kind", "repository", "model", "project") if by.get(name)]
-        return {
-            name: _shares(name, by[name])
-            for name in names
-            if name != "project" or len(by[name]) != len(by["repository"])
+        shares = {
+            name: self._shares(name, by[name]) for name in ("kind", "repository", "model", "project") if by.get(name)
         }
+        return {name: rows for name, rows in shares.items() if name != "project" or by[name] != by["repository"]}
 
     @property
     def time(self) -> list[SpendRow]:
@@ -127,10 +129,9 @@ class Summary:
         return shlex.join(["debrief", *arguments, *self._store_flags])
 
     def table_of(self, sessions: list[SessionSummary]) -> Table:
-        names = words.short_names(each.repository for each in sessions)
         rows = [
             [
-                *(each.session_id, names[each.repository], words.minute(each.started_at)),
+                *(each.session_id, self.places[each.repository], words.minute(each.started_at)),
                 *(
                     words.dollars(each.cost_usd, lower_bound=bool(each.cost_is_lower_bound)),
                     words.span(each.active_seconds),
@@ -155,30 +156,31 @@ class Summary:
             f" {words.counted(group.sessions, 'session')} from {words.day(lead.first_at)} to {words.day(lead.last_at)}."
         )
 
-    def _flagged(self, analysis: Analysis, places: dict[str | None, str]) -> Flagged:
+    def _flagged(self, analysis: Analysis) -> Flagged:
         session, own, is_shared = analysis.session, SessionText(analysis.session), self.report.edition.scope.anonymized
         found = [
             (each, "" if is_shared else own.place_of(each)) for each in analysis.findings if each.severity != "note"
         ]
         calls, cost = words.counted(session.tool_calls, "call"), session.cost_usd is not None and own.cost
-        about = words.joined(
-            " · ", f"started {words.minute(session.started_at)}", own.runtime, session.model, calls, cost
-        )
-        place = places[session.repository or session.project]
+        started, branch = f"started {words.minute(session.started_at)}", words.first_of(session.branches)
+        about = words.joined(" · ", started, branch, own.runtime, session.model, calls, cost)
+        place = self.places.get(session.repository or session.project) or words.plain(
+            session.project
+        )  # As in format 1.
         return Flagged(session.session_id, place, about, found[:_FINDINGS_SHOWN], len(found[_FINDINGS_SHOWN:]))
 
-
-def _shares(by: str, rows: list[Amount]) -> list[SpendRow]:
-    whole = sum(max(row.cost_usd or 0, 0) for row in rows) or 1
-    names = DIMENSIONS[by].names(row.key for row in rows)
-    shares = []
-    for row in rows:
-        cost, ratio = (
-            words.dollars(each, lower_bound=row.cost_is_lower_bound) for each in (row.cost_usd, row.cost_per_100_lines)
-        )
-        left_out = f" without {count:,} of them" if (count := row.sessions_with_incomplete_lines) else ""
-        per_lines = "" if row.cost_per_100_lines is None else f", {ratio} per 100 lines{left_out}"
-        detail = "" if by == "kind" else words.counted(row.sessions, "session") + per_lines
-        key = None if row.key == NO_MODEL else row.key
-        shares.append(SpendRow(names[row.key], cost, max(row.cost_usd or 0, 0) / whole, detail, key))
-    return shares
+    def _shares(self, by: str, rows: list[Amount]) -> list[SpendRow]:
+        whole = sum(max(row.cost_usd or 0, 0) for row in rows) or 1
+        names = self.places if by == "repository" else DIMENSIONS[by].names(row.key for row in rows)
+        shares = []
+        for row in rows:
+            cost, ratio = (
+                words.dollars(each, lower_bound=row.cost_is_lower_bound)
+                for each in (row.cost_usd, row.cost_per_100_lines)
+            )
+            left_out = f" without {count:,} of them" if (count := row.sessions_with_incomplete_lines) else ""
+            per_lines = "" if row.cost_per_100_lines is None else f", {ratio} per 100 lines{left_out}"
+            detail = "" if by == "kind" else words.counted(row.sessions, "session") + per_lines
+            key = None if row.key == NO_MODEL else row.key
+            shares.append(SpendRow(names[row.key], cost, max(row.cost_usd or 0, 0) / whole, detail, key))
+        return shares

@@ -14,6 +14,8 @@ _FILTERS = (
     coded,
     spans,
     words.counted,
+    words.dollars,
+    words.first_of,
     words.minute,
     words.number,
     words.percent,
@@ -38,4 +40,5 @@ def templates(*more_folders: Path) -> jinja2.Environment:
         heading=lambda name: words.spaced(name).capitalize().replace("Api ", "API "),
         kind=lambda block: type(block).__name__,
     )
+    environment.globals.update(LOWER_BOUND=words.LOWER_BOUND)
     return environment

@@ -6,7 +6,7 @@ from datetime import tzinfo
 from msgspec.structs import astuple
 
 from agent_debrief.core import words
-from agent_debrief.pipeline.reviews.cards import RATING_NAMES, Review
+from agent_debrief.pipeline.reviews.cards import RATING_NAMES, Measurements, Review
 from agent_debrief.queries.questions.reviews import Completion, Measured, Outcome, ReviewSummary
 from agent_debrief.reports.render.document import (
     Document,
@@ -61,6 +61,7 @@ class SummaryText:
             yield Heading("Their sessions, as measured when reviewed", 3)
             headers = ["Job type", "Sessions", "Loops", "Ended red", "Failure rate", "Cost", "Mean cost"]
             yield Table(headers, [[name, *_measured_cells(each.measured)] for name, each in groups])
+            yield Note(words.LOWER_BOUND if "≥" in "".join(_measured_cells(summary.measured)) else "")
 
     def document(self) -> Document:
         summary = self.summary
@@ -101,11 +102,16 @@ def listing(reviews: Sequence[Review], zone: tzinfo) -> Document:
         )
         ratings = ", ".join(f"{words.spaced(name)} {getattr(review.ratings, name)}" for name in RATING_NAMES)
         gaps = ", ".join(map(words.spaced, review.gap_reasons))
-        problems = review.measurements and ", ".join(map(words.spaced, review.measurements.problem_kinds))
-        found = review.measurements and (f"problems: {problems}" if problems else "no problem found")
+        found = review.measurements and _found(review.measurements)
         about = words.joined(", ", words.minute(review.recorded_at.astimezone(zone)), review.job_type, found)
         yield Items([review.task or "", ratings, gaps and f"Fell short: {gaps}", Span(about, "quiet")])
     yield Note(f"{words.counted(len(reviews), 'review')}. Times are in {zone}.")
+
+
+def _found(measured: Measurements) -> str:
+    kinds = {"problems": measured.problem_kinds, "warnings": measured.warning_kinds}
+    found = (f"{name}: {', '.join(map(words.spaced, each))}" for name, each in kinds.items() if each)
+    return "; ".join(found) or "no problem found"
 
 
 def _measured_cells(measured: Measured | None) -> list[str]:

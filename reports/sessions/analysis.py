@@ -91,7 +91,7 @@ def _tools(analysis: Analysis) -> Iterator[str]:
 
 def _item(line: spending.Line) -> str | Items:
     if not line.about:
-        return line.text
+        return words.joined(" ", line.bars, line.text)
     return Items([line.text, Items([Span(words.place(line.about.path, line.about.line_number), "verbatim")])])
 
 

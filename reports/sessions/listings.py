@@ -1,7 +1,6 @@
 """Lists of sessions and of loops, and the table of spend."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from agent_debrief.core import words
 from agent_debrief.queries.dimensions import DIMENSIONS
@@ -25,42 +24,39 @@ from agent_debrief.reports.sessions.text import SessionText
 _LOOP_STYLES: dict[str, Style] = {"stuck": "bad", "failing": "bad", "redundant": "warning"}
 
 
-class Row(NamedTuple):
-    """A session in a list, with the shortest names that tell it from the others."""
-
-    session: Session
-    text: SessionText
-    short_id: str
-    place: str
-
-
-def rows_of(sessions: Sequence[Session]) -> list[Row]:
-    ids, places = (
-        words.short_ids(each.session_id for each in sessions),
-        words.short_names(each.repository for each in sessions),
-    )
-    return [Row(each, SessionText(each), ids[each.session_id], places[each.repository]) for each in sessions]
-
-
 def of_sessions(sessions: Sequence[Session], zone: str) -> Document:
+    ids = words.short_ids(each.session_id for each in sessions)
+    places = words.short_names(each.repository for each in sessions)
     flags = "Problems and warnings"
     yield Table(
-        ["Session", "Last active", "Repository", "Runtime", "Calls", "Failed", "Tests", "Lines", "Cost", flags],
-        list(map(_cells, rows_of(sessions))),
+        [
+            "Session",
+            "Last active",
+            "Repository",
+            "Branch",
+            "Runtime",
+            "Calls",
+            "Failed",
+            "Tests",
+            "Lines",
+            "Cost",
+            flags,
+        ],
+        [_cells(each, ids[each.session_id], places[each.repository]) for each in sessions],
         names=["Session", "Last active", "Runtime", "Tests"],
-        prose=["Repository", flags],
-        spare=["Lines", "Failed", "Runtime", "Tests"],
+        prose=["Repository", "Branch", flags],
+        spare=["Lines", "Failed", "Runtime", "Tests", "Branch"],
     )
     yield Note(f"{words.counted(len(sessions), 'row')}. Times are in {zone}. For one session: debrief show SESSION")
 
 
-def _cells(row: Row) -> list[Text]:
-    session, text = row.session, row.text
+def _cells(session: Session, short_id: str, place: str) -> list[Text]:
+    text = SessionText(session)
     kinds = [Span(words.spaced(kind), "bad") for kind in session.problem_kinds]
     kinds += [Span(words.spaced(kind), "warning") for kind in session.warning_kinds]
     return [
-        row.short_id + ("" if session.role == "main" else f" {session.role}"),
-        *(words.minute(session.ended_at), row.place, session.runtime),
+        short_id + ("" if session.role == "main" else f" {session.role}"),
+        *(words.minute(session.ended_at), place, words.first_of(session.branches), session.runtime),
         *(
             f"{session.tool_calls:,}",
             f"{session.failed_calls:,}",
@@ -133,6 +129,6 @@ def caveat(total: Spend) -> str:
     return words.joined(
         " ",
         words.COST_CAVEAT,
-        total.cost_is_lower_bound and "A cost marked ≥ lacks a price, a subagent's file or a final output count.",
+        total.cost_is_lower_bound and words.LOWER_BOUND,
         total.unpriced_requests and f"Left out for lack of a price: {unpriced}; see `debrief doctor`.",
     )

@@ -25,6 +25,7 @@ _REASONS = {
 class Line(NamedTuple):
     text: str
     about: CacheMiss | LargeResult | SlowCommand | None = None  # If so, it is a detail of the line before it.
+    bars: str = ""  # Stands before the text, where there is no chart.
 
 
 def sections(analysis: Analysis) -> dict[str, list[Line]]:
@@ -62,7 +63,7 @@ def _context(session: Session, spending: Spending) -> Iterator[Line]:
     bars = "".join(_BARS[min(len(_BARS) * tokens // peak, len(_BARS) - 1)] for tokens in spending.context_growth)
     mean, requests = words.compact(spending.mean_context_tokens or 0), words.counted(spending.requests, "request")
     compactions = f"; {words.counted(session.compactions, 'compaction')}" if session.compactions else ""
-    yield Line(f"{bars} {mean} tokens on average over {requests}, {words.compact(peak)} at the peak{compactions}")
+    yield Line(f"{mean} tokens on average over {requests}, {words.compact(peak)} at the peak{compactions}", bars=bars)
     if session.opening_tokens:
         carried = f", about {words.dollars(spending.opening_usd)} to re-read" if spending.opening_usd else ""
         yield Line(f"Opening: {words.compact(session.opening_tokens)} tokens{carried}")

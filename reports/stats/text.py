@@ -83,6 +83,14 @@ class RateText(NamedTuple):
         verdict = self.rate.difference.verdict if self.rate.difference else ""
         return Span(verdict, _STYLES.get(verdict, ""))
 
+    @property
+    def tone(self) -> str:
+        """How a page colours it: `thin` if it has too little data to be judged, `worse`, `better`, or not at all."""
+        verdict = self.verdict.text
+        if self.rate.is_thin or verdict == "too little data":
+            return "thin"
+        return verdict if verdict in ("worse", "better") else ""
+
     def bar(self, top: float) -> list[float]:
         """Returns the interval's low end, the value and the high end, in percent of a scale from zero to `top`."""
         rate = self.rate

@@ -52,6 +52,7 @@ class Filters(TypedDict, total=False):
     project: str | None
     repository: str | None
     runtime: str | None
+    branch: str | None
     tz: str | None
     loop_threshold: int | None
     loop_window: str | None

@@ -47,7 +47,7 @@ def serve(workspace: Workspace, port: int, no_browser: bool, is_demo: bool) -> N
     links = Links(workspace.store)
     links.server()  # An unusable ledger is reported now, and not on each page.
     pages = Pages(workspace)
-    with Host(create_app(workspace, pages.routes()), links) as host, suppress(KeyboardInterrupt):
+    with Host(create_app(workspace, pages), links) as host, suppress(KeyboardInterrupt):
         if (served := host.serve_on(port)) is None:
             raise DebriefError(f"Cannot listen on port {port} of {ports.ADDRESS}; without --port, a free one is used.")
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)

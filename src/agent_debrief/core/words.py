@@ -9,6 +9,7 @@ from itertools import pairwise
 
 UNKNOWN = "–"
 COST_CAVEAT = "List prices are not a bill, and most edits made by shell commands are not seen."
+LOWER_BOUND = "A cost marked ≥ lacks a price, a subagent's file or a final output count."
 
 # Control characters could drive a terminal, and the direction marks could disguise a command.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -81,6 +82,11 @@ def span(seconds: float | None) -> str:
 def listed(names: Sequence[str]) -> str:
     *first, last = names
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def first_of(names: Sequence[str]) -> str:
+    """Returns the first name, and how many more there are."""
+    return joined(" ", *map(plain, names[:1]), names[1:] and f"and {len(names) - 1:,} more")
 
 
 def short_names(paths: Iterable[str | None]) -> dict[str | None, str]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from agent_debrief.queries.database import Database
 from agent_debrief.queries.questions.fixes import recurrences
+from agent_debrief.queries.questions.sessions import names_of
 from agent_debrief.reports.dated.page import Page
 from agent_debrief.reports.fixes.document import FixesText
 from agent_debrief.reports.fixes.listing import Fixes, listed
@@ -24,7 +25,7 @@ class Snapshot(NamedTuple):
 
     @property
     def fixes(self) -> FixesText:
-        return FixesText(self._fixes())
+        return FixesText(self._fixes(), repositories=names_of(self.database, "repository"))
 
     @property
     def page(self) -> Page:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime
 
 import msgspec
 
@@ -15,13 +16,21 @@ from agent_debrief.workspace import Workspace, sessions
 
 def save(workspace: Workspace, rated: RatedCard, hint: str | None = None, token: str | None = None) -> Saved:
     """Saves a review with its session's figures as they are now. `hint` may be that session's file."""
-    measurements = None
+    return Ledger(workspace.store).save(_measured(workspace, rated, hint, None), token)
+
+
+def replace(workspace: Workspace, changed: Review, recorded_at: datetime) -> Saved:
+    """Saves new answers in place of those given at that time. The old figures stay only if the session is gone."""
+    return Ledger(workspace.store).replace(_measured(workspace, changed, None, changed.measurements), recorded_at)
+
+
+def _measured(workspace: Workspace, rated: RatedCard, hint: str | None, measurements: Measurements | None) -> Review:
     if rated.session_id and not sessions.is_path(rated.session_id):
         with suppress(sessions.NoSuchSessionError):
             session = sessions.analyze(workspace.under([]), [rated.session_id], hint=hint).sessions[0].session
             rated = msgspec.structs.replace(rated, session_id=session.session_id)
             measurements = msgspec.convert(session, Measurements, from_attributes=True)
-    return Ledger(workspace.store).save(Review.of(rated, measurements), token)
+    return Review.of(rated, measurements)
 
 
 def covered_in(database: Database, saved: list[Review], job_type: str | None = None) -> list[Review]:
