@@ -41,6 +41,7 @@ class Filters(Struct, forbid_unknown_fields=True):
     repository: Annotated[_Text | None, Meta(description=FILTERS["repository"].help)] = None
     project: Annotated[_Text | None, Meta(description=FILTERS["project"].help)] = None
     runtime: Annotated[_Text | None, Meta(description=FILTERS["runtime"].help)] = None
+    branch: Annotated[_Text | None, Meta(description=FILTERS["branch"].help)] = None
 
 
 class Covered(Filters):
