@@ -170,7 +170,7 @@ def test_deleting_asks_again_but_pruning_does_not(ledger):
 
 @pytest.mark.parametrize(
     ("sql", "reason"),
-    [("PRAGMA user_version = 3", "newer than this Debrief"), ("PRAGMA user_version = 0", "not a review ledger")],
+    [("PRAGMA user_version = 4", "newer than this Debrief"), ("PRAGMA user_version = 0", "not a review ledger")],
 )
 def test_a_ledger_that_is_not_understood_is_left_untouched(ledger, store, sql, reason):
     ledger.save(review())

@@ -289,7 +289,8 @@ def test_a_lead_is_current_and_links_to_its_row(cli, session, reports, last_day,
         session(f"good {number}", days=119 - number)
     assert [lead["name"] for lead in cli.json("report")["rates"]["leads"]] == leads
     page = (newest(reports) / "report.html").read_text()
-    assert page.count("bad is worse than the rest: loop rate 100.0% against 0.0%") == len(leads)
+    for part in page.split('<section id="change">'):  # The top names it too.
+        assert part.count("bad is worse than the rest: loop rate 100.0% against 0.0%") == len(leads)
     assert len(re.findall(r'href="#([^"]+)">Its row', page)) == len(leads)
     assert all(f'id="{anchor}"' in page for anchor in re.findall(r'href="#([^"]+)"', page))
 

@@ -101,8 +101,8 @@ def test_a_week_without_a_rate_is_a_gap():
 
 def test_one_thin_week_does_not_flatten_the_others():
     trend = charts.trend(METRICS["loop_rate"], weeks(*[(0.05, 50)] * 30, (1.0, 1)))
-    assert [label for _, label in trend.levels] == ["0%", "5%", "10%"]
-    assert [point.is_cut for point in trend.points] == [False] * 25 + [True]
+    assert [label for _, label in trend.axes.levels] == ["0%", "5%", "10%"]
+    assert [point.is_cut for point in trend.points] == [False] * 30 + [True]
 
 
 def test_a_bar_that_leaves_the_scale_is_marked_and_an_unknown_one_fills_it():

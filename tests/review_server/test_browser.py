@@ -1,31 +1,10 @@
 from datetime import timedelta
 
-import pytest
 from playwright.sync_api import expect
 
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.reviews.cards import Ratings
-from tests.support import CARD, NOON, Tools, chromium, end_daemon, get_stuck, submit
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test on a script error, or on anything that the content policy had to block."""
-    faults = []
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda said: faults.append(said.text) if "Content Security" in said.text else None)
-        yield page
-    assert faults == []
+from tests.support import CARD, NOON, Tools, end_daemon, get_stuck, submit
 
 
 def test_the_walkthrough_with_a_restart(page, store):
@@ -103,10 +82,11 @@ def test_a_skip_is_undone_and_a_rating_withdrawn_and_given_again(page, site, tra
     transcript.save()
     page.goto(f"{site.home()}sessions/{transcript.session_id}/")
     page.get_by_role("button", name="Skip").click()
-    for button, keys in (("Undo the skip", "y5555"), ("Withdraw and rate again", "n1111")):
-        page.get_by_role("link", name="Change it").click()
-        with page.expect_navigation():
-            page.get_by_role("button", name=button).click()
+    page.on("dialog", lambda dialog: dialog.accept())
+    for button, keys in (("Put it back", "y5555"), ("Withdraw", "n1111")):
+        page.get_by_role("button", name="Change it").click()
+        page.get_by_role("button", name=button).click()
+        expect(page.get_by_role("button", name="Submit review")).to_be_visible()
         page.keyboard.type(keys)
         page.keyboard.press("Enter")
         expect(page.get_by_role("status")).to_contain_text("Review saved")

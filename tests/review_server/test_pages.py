@@ -35,8 +35,8 @@ def test_a_session_is_reviewed_once(site, transcript):
         200,
         409,
     ]
-    assert "<form" not in fetch(page).text
-    assert fetch(f"{home}sessions/{transcript.session_id[:8]}/").status == 404
+    assert re.search("<form[^>]* hidden>", fetch(page).text)
+    assert submit(f"{home}sessions/{transcript.session_id[:8]}/").status == 404
 
 
 def test_a_skipped_session_leaves_the_queue(site, transcript):
@@ -106,7 +106,7 @@ def test_history_opens_each_of_two_reviews_of_one_session(site, transcript):
     transcript.save()
     site.ledger.save_all(review(name, task=f"The {name} job", session_id=transcript.session_id) for name in "ab")
     home = site.home()
-    links = re.findall(r'href="[^"]*/(review/\?id=\w)"[^>]*>(The \w job)', fetch(f"{home}history/").text)
+    links = re.findall(r'href="[^"]*/(review/\?id=\w)">\s*<span[^>]*>(The \w job)', fetch(f"{home}history/").text)
     assert len(links) == 2
     for address, task in links:
         assert re.findall(r"The \w job", fetch(home + address).text) == [task]
@@ -125,6 +125,17 @@ def test_a_withdrawn_card_gets_a_new_link(site):
 @pytest.mark.parametrize("body", [{}, {"review_id": 1}, {"review_id": "a", "session_id": "b"}])
 def test_a_withdrawal_must_name_one_thing(site, body):
     assert fetch(f"{site.home()}api/withdraw", body).status == 400
+
+
+def test_an_imported_review_is_replaced_or_withdrawn_like_any_other(site):
+    site.ledger.save(review(context={"editor": "vim"}))
+    replace, shown = f"{site.home()}api/replace", {"review_id": "one", "recorded_at": NOON.isoformat()}
+    for wrong in ({"recorded_at": None}, {"task": "Mine"}, {"completion": "maybe"}):
+        assert fetch(replace, shown | ANSWER | wrong).status == 400
+    assert [fetch(replace, shown | ANSWER | {"completion": "no"}).status for _ in range(2)] == [200, 409]
+    assert [(each.completion, each.context) for each in site.ledger.reviews()] == [("no", {"editor": "vim"})]
+    assert fetch(f"{site.home()}api/withdraw", {"review_id": "one"}).status == 200
+    assert (fetch(replace, shown | ANSWER).status, site.ledger.reviews()) == (409, [])
 
 
 def test_history_sets_findings_against_rewards_without_any_review(site, home):
