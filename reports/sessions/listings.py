@@ -29,23 +29,11 @@ def of_sessions(sessions: Sequence[Session], zone: str) -> Document:
     places = words.short_names(each.repository for each in sessions)
     flags = "Problems and warnings"
     yield Table(
-        [
-            "Session",
-            "Last active",
-            "Repository",
-            "Branch",
-            "Runtime",
-            "Calls",
-            "Failed",
-            "Tests",
-            "Lines",
-            "Cost",
-            flags,
-        ],
+        ["Session", "Last active", "Repository", "Runtime", "Calls", "Failed", "Tests", "Lines", "Cost", flags],
         [_cells(each, ids[each.session_id], places[each.repository]) for each in sessions],
         names=["Session", "Last active", "Runtime", "Tests"],
-        prose=["Repository", "Branch", flags],
-        spare=["Lines", "Failed", "Runtime", "Tests", "Branch"],
+        prose=["Repository", flags],
+        spare=["Lines", "Failed", "Runtime", "Tests"],
     )
     yield Note(f"{words.counted(len(sessions), 'row')}. Times are in {zone}. For one session: debrief show SESSION")
 
@@ -56,7 +44,11 @@ def _cells(session: Session, short_id: str, place: str) -> list[Text]:
     kinds += [Span(words.spaced(kind), "warning") for kind in session.warning_kinds]
     return [
         short_id + ("" if session.role == "main" else f" {session.role}"),
-        *(words.minute(session.ended_at), place, words.first_of(session.branches), session.runtime),
+        *(
+            words.minute(session.ended_at),
+            words.joined(" on ", place, words.first_of(session.branches)),
+            session.runtime,
+        ),
         *(
             f"{session.tool_calls:,}",
             f"{session.failed_calls:,}",
