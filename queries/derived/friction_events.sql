@@ -9,7 +9,8 @@
 --   subject        as in `friction`
 --   cost_usd       its share of the agent's next request, which had to deal with it
 --   activity       its program, or else its tool
---   cure           what worked next, with `cure_context`
+--   cure           what worked next, as in `stored.calls`
+--   cure_context   the same
 --   seconds        from the call until that request, or until its own result if that is later
 WITH calls AS MATERIALIZED (
     SELECT

@@ -1,5 +1,6 @@
 -- Friction and patterns of spend, with all that their trends and their fixes rest on. One row per repository, cause and subject.
 --   ...                  the columns of `friction`
+--   number               stands for the row, within one query
 --   is_pattern           whether it is a pattern of spend or waiting, and no friction
 --   size                 the median size of what a pattern is about
 --   is_listed            false for a pattern whose rule does not find it worth telling here

@@ -51,11 +51,11 @@ class FixesText:
     method = "Failures are costed at one request each. Costs and savings overlap: do not add them up."
     resolved_means = "Gone for longer than chance would explain, whatever the reason."
 
-    def __init__(self, found: Fixes, store_flags: Sequence[str] = ()) -> None:
-        """`store_flags` let a command find the store."""
+    def __init__(self, found: Fixes, store_flags: Sequence[str] = (), repositories: Sequence[str | None] = ()) -> None:
+        """`store_flags` let a command find the store. Short names also tell apart the other `repositories`."""
         entries = (*found.fixes, *found.observations, *found.mended)
         named = [each.repository for fix in entries for each in fix.also_in] + [fix.repository for fix in entries]
-        places = words.short_names(named + [each.repository for each in found.applied])
+        self.places = places = words.short_names([*repositories, *named, *(each.repository for each in found.applied)])
 
         def text(number: int, fix: Fix) -> FixText:
             others = [f"{places[each.repository]} ({each.sessions:,})" for each in fix.also_in[:_OTHERS_NAMED]]

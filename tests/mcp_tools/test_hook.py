@@ -216,7 +216,7 @@ def test_a_headless_run_of_codex_gets_no_link_and_no_server(hook, codex_root, st
 def test_no_input_makes_it_fail_or_speak(hook, transcript, tmp_path, store):
     failure = shell_event(transcript, "make", "", 1)
     for event in (
-        *(b"", b"\xff", b"[" * 100_000, b"null", [], {}, event_of(transcript, "SessionEnd")),
+        *(b"", b"\xff", b"[" * 100_000, b"null", [], {}, event_of(transcript, "Notification")),
         *({"hook_event_name": "Stop", "session_id": bad} for bad in (None, 3, " ", "a\nb", "\ud83d")),
         *(failure | {key: bad} for key in failure for bad in (None, 3, [], "\0")),
         failure | {"transcript_path": str(tmp_path)},

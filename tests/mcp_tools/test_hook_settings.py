@@ -40,6 +40,8 @@ def test_install_and_uninstall_keep_everything_else(cli, path, tmp_path):
         "PostToolUse": 1,
         "PostToolUseFailure": 1,
         "PostToolBatch": 1,
+        "SessionStart": 1,
+        "SessionEnd": 1,
     }
     assert "already has" in cli("hook", "install").stdout
     assert real.read_bytes() == installed

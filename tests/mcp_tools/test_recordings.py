@@ -27,6 +27,11 @@ CLAUDE_CODE = {
 }
 
 
+@pytest.fixture(autouse=True)
+def _no_ingest_is_started(monkeypatch):
+    monkeypatch.setattr("agent_debrief.mcp_tools.hook.history._request", lambda _: None)
+
+
 def records_in(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 

@@ -16,6 +16,7 @@ READERS = {
     "find_loops",
     "cost_report",
     "list_fixes",
+    "read_evidence",
     "compare_periods",
     "review_summary",
 }

@@ -167,7 +167,7 @@ def test_fixes_are_those_of_the_callers_repository_and_no_result_quotes_a_transc
             session.save()
 
     def missing(found):
-        return {fix.subject for fix in found.fixes if fix.cause == "command_not_found"}
+        return {fix.subject for fix in found.observations if fix.cause == "command_not_found"}
 
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", "/work/shop")
     own, every = tools.list_fixes(WhichFixes(), caller), tools.list_fixes(WhichFixes(all_repositories=True), caller)
@@ -179,7 +179,10 @@ def test_fixes_are_those_of_the_callers_repository_and_no_result_quotes_a_transc
     )
     assert missing(tools.list_fixes(WhichFixes())) == {"python"}  # A client that names no caller.
     assert "No session matches" in tools.list_fixes(WhichFixes(repository="other")).note
-    fix, printed = msgspec.to_builtins(own.fixes[0]), cli.json("fixes", "--repository", "blog")["fixes"][0]
+    fix, printed = (
+        msgspec.to_builtins(own.observations[0]),
+        cli.json("fixes", "--repository", "blog")["observations"][0],
+    )
     assert is_part_of(list(fix.pop("examples")), printed["examples"])
     assert is_part_of([fix], [printed])
 

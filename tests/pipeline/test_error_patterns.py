@@ -78,8 +78,9 @@ def test_a_row_has_whole_advice_or_a_reason_for_none(error):
         assert advice is None
         return
     assert not advice.title.endswith(".")
-    assert advice.change.endswith((".", ".`"))
-    assert all(text.count("`") % 2 == 0 and "{}" not in text for text in advice)
+    assert all(not text or text.endswith(".") for text in (advice.line, advice.by_hand))
+    assert not any(text.startswith(("See ", "Find out")) for text in (advice.line, advice.by_hand))
+    assert all(text.count("`") % 2 == 0 and "{}" not in text for text in advice[:3])
     if error.subject:
         assert (
             advice == advice_for(error.cause, None, error.subject) == advice_for(error.cause, error.name, "name-1f2e")
@@ -95,10 +96,8 @@ def test_ordinary_work_is_no_fix(cause):
 
 
 def test_a_well_known_lint_rule_gets_the_line_that_it_asks_for():
-    assert (
-        "Never use the type any" in advice_for("lint_failed", "lint_rule", "@typescript-eslint/no-explicit-any").change
-    )
-    assert "house-rule" in advice_for("lint_failed", "lint_rule", "house-rule").change
+    assert "Never use the type any" in advice_for("lint_failed", "lint_rule", "@typescript-eslint/no-explicit-any").line
+    assert not advice_for("lint_failed", "lint_rule", "house-rule").line
 
 
 def test_each_refuser_has_its_own_advice():

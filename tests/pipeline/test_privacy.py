@@ -241,7 +241,7 @@ def test_the_setting_clears_commands_and_the_names_that_they_gave_from_earlier_r
     cli("ingest")
     assert [name for name in names if name in everything_in(store / "reports")] == []
     [report] = store.glob("reports/*/report.json")
-    assert [fix["subject"] for fix in json.loads(report.read_bytes())["fixes"]["fixes"]] == ["jq"]
+    assert [fix["subject"] for fix in json.loads(report.read_bytes())["fixes"]["observations"]] == ["jq"]
 
 
 def test_the_store_is_private_to_its_user(transcript, cli, store):

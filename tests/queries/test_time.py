@@ -47,8 +47,14 @@ def test_codex_waits_for_its_commands_too(codex_root, query):
     [
         ("default", "Edit", {"file_path": "/work/shop/a.py"}, True),
         ("acceptEdits", "Edit", {"file_path": "/work/shop/a.py"}, False),
-        ("default", "Bash", {"command": "git status"}, True),
-        ("bypassPermissions", "Bash", {"command": "git status"}, False),
+        ("acceptEdits", "Edit", {"file_path": "/work/other/a.py"}, True),
+        ("default", "Read", {"file_path": "/work/shop/a.py"}, False),
+        ("default", "Read", {"file_path": "/etc/hosts"}, True),
+        ("default", "Bash", {"command": "git add ."}, True),
+        ("default", "Bash", {"command": "git status && ls /work/shop/src"}, False),
+        ("default", "Bash", {"command": "ls ../other"}, True),
+        ("default", "Bash", {"command": "cd web && git status"}, True),
+        ("bypassPermissions", "Bash", {"command": "git add ."}, False),
         ("default", "Bash", {"command": "go test ./..."}, False),
     ],
 )
@@ -59,6 +65,33 @@ def test_a_quick_call_that_took_long_waited_for_approval(root, analyze, mode, to
     result = analyze(builder)
     assert (result.session.person_seconds, result.session.tool_seconds) == ((90, 0) if is_approval else (0, 90))
     assert (result.spending.approval_seconds or 0) == (90 if is_approval else 0)
+
+
+@pytest.mark.parametrize(("source", "waited"), [("user_temporary", 7), ("config", 0)])
+def test_a_recorded_approval_lasts_until_the_call_started(transcript, analyze, source, waited):
+    call = transcript.call("Bash", command="make")
+    transcript.wait(seconds=6)
+    transcript.add("call-started", toolUseId=call)
+    transcript.wait(seconds=39)
+    transcript.result(call, permissionDecision={"decision": "accept", "source": source})
+    session = analyze(transcript).session
+    assert (session.person_seconds, session.tool_seconds) == (waited, 47 - waited)
+
+
+@pytest.mark.parametrize(("delays", "waited"), [([6, 6, 6, 6], 0), ([6, 9, 14, 6], 35), ([6, 6, 6, 80], 80)])
+def test_a_constant_delay_is_no_person(transcript, analyze, delays, waited):
+    for seconds in delays:
+        slow_call(transcript, seconds, "Edit", file_path="/work/shop/a.py")
+    assert analyze(transcript).session.person_seconds == waited
+
+
+def test_a_slow_hook_is_no_person(transcript, analyze):
+    call = transcript.call("Edit", file_path="/work/shop/a.py")
+    transcript.wait(seconds=30)
+    transcript.result(call)
+    run = {"type": "hook_success", "hookEvent": "PostToolUse", "toolUseID": call, "durationMs": 29_000}
+    transcript.add("attachment", attachment=run)
+    assert analyze(transcript).session.person_seconds == 0
 
 
 def test_a_fork_does_not_count_its_parents_time_or_interruptions_again(transcript, query):

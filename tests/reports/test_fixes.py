@@ -23,8 +23,14 @@ STEPS = {
     "s": lambda agent: agent.refused("sleep 60; gh run view", "<tool_use_error>Blocked: sleep 60 followed by: gh run"),
     "w": lambda agent: hook_ends(agent, 1, "Remember the changelog."),
     "b": lambda agent: hook_ends(agent, 127, "lint: command not found"),
-    "i": lambda agent: agent.edit("CLAUDE.md"),
-    ".": lambda agent: agent.shell("ls"),
+    "i": lambda agent: (agent.edit("CLAUDE.md", "a", "Run `pnpm` through corepack."), agent.shell("pnpm build")),
+    "u": lambda agent: (agent.edit("CLAUDE.md", "a", "Write `tests` first."), agent.shell("pnpm build")),
+    "e": lambda agent: agent.shell("ruff check", "a.py:1:1: E402 Module level import not at top", 1),
+    "f": lambda agent: agent.shell("ruff check", "a.py:1:1: F401 `os` imported but unused", 1),
+    "g": lambda agent: agent.shell("ruff check", "a.py:1:1: F841 Local variable is never used", 1),
+    "p": lambda agent: agent.shell("git push", " ! [rejected]  main -> main (fetch first)", 1),
+    "l": lambda agent: agent.shell("ls"),
+    ".": lambda agent: agent.shell("pnpm build"),
 }
 
 
@@ -55,19 +61,36 @@ def subjects(fixes):
 
 
 def test_a_fix_has_its_evidence_its_cost_a_change_and_sessions_to_open(days, cli):
-    days("..x.xx.x")
+    days("..p.pp.p")
     [fix] = cli.json("fixes")["fixes"]
-    assert (fix["repository"], fix["cause"], fix["subject"]) == ("/work/shop", "command_not_found", "pnpm")
-    assert fix["evidence"] == "In 4 of 6 sessions since 18 March 2026: 4 times, last on 23 March 2026."
+    assert (fix["repository"], fix["cause"], fix["subject"]) == ("/work/shop", "git_state", "diverged")
+    assert fix["evidence"] == "In 4 of 4 sessions since 18 March 2026, last on 23 March 2026."
     assert fix["cost_usd"] == pytest.approx(4 * agent_debrief.view("requests")["list_price_usd"][0])
-    assert (fix["seconds"], "pnpm" in fix["change"], len(fix["examples"])) == (8, True, 3)
+    line = "Run `git pull --rebase` before you push."
+    assert fix["remedy"] == {"kind": "instruction", "file": "/work/shop/CLAUDE.md", "text": line}
+    assert (fix["seconds"], fix["cure"], fix["saving_usd"], len(fix["examples"])) == (8, None, None, 3)
     newest = fix["examples"][0]
-    with open(newest["path"]) as file:
-        assert "pnpm build" in file.readlines()[newest["line_number"] - 1]
-    assert all(
-        part in cli("fixes").stdout
-        for part in (fix["evidence"], fix["change"], f"debrief show {newest['session_id']} --at")
+    command = f"debrief show {newest['session_id'][:8]}"
+    assert all(part in cli("fixes").stdout for part in (fix["evidence"][1:], fix["change"], command, fix["id"]))
+    assert "git push" in cli("show", newest["short_id"], "--at", newest["line_number"]).stdout
+    assert cli("fixes", "--id", fix["id"]).stdout.count("debrief show") == 4
+
+
+def test_what_has_no_known_change_is_an_observation_without_advice(days, cli):
+    days("xxx")
+    found = cli.json("fixes")
+    assert (found["fixes"], [(each["subject"], each["change"]) for each in found["observations"]]) == (
+        [],
+        [("pnpm", None)],
     )
+
+
+def test_a_trouble_stands_once_with_the_other_repositories_under_it(days, cli):
+    days("pppp")
+    days("ppp", cwd="/work/blog")
+    [fix] = cli.json("fixes")["fixes"]
+    [own] = cli.json("fixes", "--repository", "blog")["fixes"]
+    assert fix["also_in"] == [{"repository": "/work/blog", "sessions": 3, "id": own["id"]}]
 
 
 def test_ordinary_work_and_one_off_mistakes_are_no_fixes(days, cli):
@@ -80,9 +103,9 @@ def test_ordinary_work_and_one_off_mistakes_are_no_fixes(days, cli):
     ]
 
 
-def test_calls_that_a_hook_keeps_refusing_are_a_fix(days, cli):
+def test_calls_that_a_hook_keeps_refusing_are_listed(days, cli):
     days("hhh")
-    assert [(fix["cause"], fix["subject"]) for fix in cli.json("fixes")["fixes"]] == [("refused", "git")]
+    assert [(fix["cause"], fix["subject"]) for fix in cli.json("fixes")["observations"]] == [("refused", "git")]
 
 
 def test_the_clients_own_guard_against_sleep_is_no_rule_against_the_next_program(days, cli):
@@ -94,7 +117,7 @@ def test_the_clients_own_guard_against_sleep_is_no_rule_against_the_next_program
 @pytest.mark.parametrize(("story", "said"), [("www", "keeps ending with an error status"), ("bbb", "keeps breaking")])
 def test_a_hook_is_said_to_break_only_if_it_did(days, cli, story, said):
     days(story)
-    [fix] = cli.json("fixes")["fixes"]
+    [fix] = cli.json("fixes")["observations"]
     assert said in fix["title"]
 
 
@@ -110,13 +133,22 @@ def test_a_forks_copy_does_not_make_friction_recur(transcript, query):
     ("story", "trend"),
     [
         ("x.xxx.xx" + "." * 10, "gone"),
+        ("x.xxx.xx" + "l" * 30, "ongoing"),
         ("x.xxx.xx" + "." * 3, "ongoing"),
         ("x......x......x" + "." * 10, "ongoing"),
         ("xx" + "." * 30, "ongoing"),
         ("." * 30 + "x.xx", "new"),
         ("xx.x", "ongoing"),
     ],
-    ids=["cured", "too few since", "too rare to tell", "never recurred", "new", "there from the start"],
+    ids=[
+        "cured",
+        "not tried since",
+        "too few since",
+        "too rare to tell",
+        "never recurred",
+        "new",
+        "there from the start",
+    ],
 )
 def test_the_trend(days, query, story, trend):
     days(story)
@@ -127,11 +159,13 @@ def test_sessions_that_could_not_have_met_it_do_not_mend_it(days, cli):
     days("xxxxxx", kind=CodexBuilder)
     days("." * 12, first_day=6)
     days("." * 12, first_day=6, cwd="/work/billing", kind=CodexBuilder)
-    [fix] = cli.json("fixes")["fixes"]
+    [fix] = cli.json("fixes")["observations"]
     assert fix["evidence"].startswith("In 6 of 6 codex sessions since")
 
 
-@pytest.mark.parametrize(("edit", "said"), [("i", " An agent edited the instructions on 24 March 2026."), (".", "")])
+@pytest.mark.parametrize(
+    ("edit", "said"), [("i", " An agent named it in the instructions on 24 March 2026."), ("u", "")]
+)
 def test_a_fix_whose_friction_has_gone_is_mended(days, cli, edit, said):
     days("x.xxx.xx" + edit + "." * 11)
     found = cli.json("fixes")
@@ -139,24 +173,24 @@ def test_a_fix_whose_friction_has_gone_is_mended(days, cli, edit, said):
     assert (found["fixes"], [fix["evidence"] for fix in found["mended"]]) == ([], [counts + said])
 
 
-@pytest.mark.parametrize(("quiet", "doubt"), [(12, "so it may come back."), (99, "so it may have been one incident.")])
-def test_friction_that_came_and_went_within_hours_is_mended_with_a_doubt(days, cli, quiet, doubt):
-    days("xxxxx" + "." * quiet, apart=timedelta(hours=1))
-    assert cli.json("fixes")["mended"][0]["evidence"].endswith(doubt)
+def test_friction_of_a_single_day_is_not_called_gone(days, cli):
+    days("x" * 8 + "." * 99, apart=timedelta(hours=1))
+    found = cli.json("fixes")
+    assert (found["mended"], found["observations"][0]["evidence"].endswith("none of the 99 after.")) == ([], True)
 
 
 def test_one_cause_does_not_crowd_out_the_others(days, cli):
-    days("xjr" * 4 + "xjrm" + "xjm" + "xm")
-    assert subjects(cli.json("fixes")["fixes"]) == ["pnpm", "yaml", "jq", "rg"]
+    days("efg" * 4 + "efgp" + "efp" + "ep")
+    assert subjects(cli.json("fixes")["fixes"]) == ["E402", "diverged", "F401", "F841"]
     shown = cli.json("fixes", "--limit", 1)
-    assert (subjects(shown["fixes"]), shown["fixes_left_out"]) == (["pnpm"], 3)
+    assert (subjects(shown["fixes"]), shown["fixes_left_out"]) == (["E402"], 3)
 
 
 def test_a_repository_that_has_been_idle_for_months_does_not_lead(days, cli):
-    days("x" * 15, cwd="/work/idle")
-    days("m.mm", first_day=130)
-    assert subjects(cli.json("fixes")["fixes"]) == ["yaml", "pnpm"]
-    assert subjects(cli.json("fixes", "--repository", "idle")["fixes"]) == ["pnpm"]
+    days("e" * 15, cwd="/work/idle")
+    days("p.pp", first_day=130)
+    assert subjects(cli.json("fixes")["fixes"]) == ["diverged", "E402"]
+    assert subjects(cli.json("fixes", "--repository", "idle")["fixes"]) == ["E402"]
 
 
 def test_the_markdown_keeps_names_as_text_and_names_no_path(days, cli, root):
@@ -190,15 +224,20 @@ def test_compare_around_a_date_shows_that_the_friction_rate_fell(days, cli):
     assert "friction_rate" not in cli.json("report")["rates"]["overall"]["rates"]
 
 
-def test_the_demo_has_a_fix_that_was_found_made_and_confirmed(cli, store):
+def test_the_demo_has_a_confirmed_fix_and_others_that_apply_within_its_own_folder(cli, store, home):
     found = cli.json("fixes", "--demo")
-    [mended] = found["mended"]
-    assert (mended["subject"], mended["instructions_edited_at"] is not None) == ("python", True)
-    assert {"new", "ongoing"} == {fix["trend"] for fix in found["fixes"]}
-    assert not store.exists()
+    assert [(each["subject"], each["verdict"]) for each in found["applied"]] == [("python", "worked")]
+    assert (found["fixes"][0]["cure"]["add"], bool(found["observations"])) == (["type-check"], True)
+    folder = Path(found["fixes"][0]["remedy"]["file"]).parents[1]
+    cli("apply", *(fix["id"] for fix in found["fixes"]), "--yes", "--store", folder / "store", "--no-ingest")
+    assert "type-check" in (folder / "storefront" / "AGENTS.md").read_text()
+    assert (store.exists(), list(home.iterdir())) == (False, [])
 
 
-def test_steady_friction_is_seldom_called_gone_and_a_cure_is_found():
-    share_gone = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "trends.py"))["share_gone"]
-    assert share_gone(300, 0.3, before=40) <= 0.05
-    assert share_gone(100, 0.5, before=30, cured=20) >= 0.95
+def test_steady_trouble_is_seldom_said_to_have_stopped_and_a_drop_is_confirmed():
+    simulation = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "trends.py"))
+    shares, work = simulation["shares"], simulation["Work"]
+    steady = shares(150, work(a_day=4, stickiness=0.3), 0.3, 0.3)
+    assert max(steady["gone"], steady["worked"]) <= 0.05
+    dropped = shares(100, work(a_day=4), 0.5, 0.05)
+    assert (dropped["worked"] >= 0.8, dropped["no_effect"] <= 0.05) == (True, True)

@@ -8,7 +8,9 @@ import agent_debrief
 from agent_debrief.demo.builder import START
 from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.codex import CodexBuilder
-from agent_debrief.queries.rules import pattern_rules
+from agent_debrief.queries.questions.fixes import recurrences
+from agent_debrief.reports.fixes.entries import entry_for
+from agent_debrief.workspace import Workspace
 
 
 @pytest.fixture
@@ -25,7 +27,7 @@ def sessions(root):
 
 def fixes():
     agent_debrief.ingest()
-    return agent_debrief.fixes().fixes
+    return (found := agent_debrief.fixes()).fixes + found.observations
 
 
 def replies(builder, count, read, written=0):
@@ -48,9 +50,9 @@ def misses(minutes=0, model=None):
 
 def waits(tool, seconds, **arguments):
     def story(builder):
-        for _ in range(4):
+        for longer in range(0, 8, 2):
             call = builder.call(tool, **arguments)
-            builder.wait(seconds=seconds)
+            builder.wait(seconds=seconds + longer)
             builder.result(call)
 
     return story
@@ -65,51 +67,135 @@ def instructions_of(size):
     text = f"# AGENTS.md instructions for /work/shop\n\n<INSTRUCTIONS>\n{'x' * size}\n</INSTRUCTIONS>"
 
     def story(builder):
-        builder.add("response_item", type="message", role="user", content=[{"type": "input_text", "text": text}])
+        builder.add(
+            "response_item",
+            type="message",
+            role="user",
+            content=[
+                {"type": "input_text", "text": part} for part in (text, "<environment_context>\n</environment_context>")
+            ],
+        )
         builder.reply()
 
     return story
 
 
-STORIES = {
-    ("cache_expired", None): misses(minutes=10),
-    ("cache_prefix_changed", None): misses(),
-    ("cache_model_changed", None): misses(model="claude-opus-4-6"),
-    ("opening_context", "heavy"): lambda builder: replies(builder, 40, 100_000),
-    ("long_context", None): lambda builder: (replies(builder, 1, 20_000), replies(builder, 12, 300_000)),
-    ("large_result", "command"): large_result,
-    ("approval_wait", "files"): waits("Edit", 100, file_path="/work/shop/a.py"),
-    ("approval_wait", "commands"): waits("Bash", 100, command="git status"),
-    ("slow_command", "tests"): waits("Bash", 100, command="pytest"),
-    ("slow_command", "other"): waits("Bash", 100, command="docker build ."),
-}
+def long_context(builder):
+    replies(builder, 1, 20_000)
+    replies(builder, 60, 300_000)
 
 
-def test_each_pattern_is_a_fix_with_its_cost(sessions):
-    for number, story in enumerate(STORIES.values()):
-        sessions(3, story, cwd=f"/work/{number}")
-    found = {fix.repository: fix for fix in fixes()}
-    assert len(fixes()) == len(STORIES)
-    for number, (cause, sign) in enumerate(STORIES):
-        fix = found[f"/work/{number}"]
-        assert (fix.cause, fix.sessions) == (cause, 3)
-        values = dict.fromkeys(["tokens", "usd", "time"], "")
-        wording = pattern_rules()[cause].wording(subject=fix.subject, variant=sign, programs=["git"], **values)
-        assert fix.change == wording.change
-        assert fix.cost.startswith(("Measured", "Estimated"))
-    assert found["/work/0"].cost_usd == pytest.approx(6 * 190_000 * (3.75 - 0.3) / 1e6, rel=0.001)
-    assert found["/work/8"].seconds == 12 * 101
-
-
-def test_the_commands_that_waited_longest_for_approval_are_named_unless_anonymized(sessions, cli):
+def stops_slowly(seconds):
     def story(builder):
-        for command, seconds in [("ls", 60), ("git status", 200), ("pwd", 30), ("cat a", 100)]:
-            waits("Bash", seconds, command=command)(builder)
+        for _ in range(10):
+            builder.reply()
+            hooks = [{"command": "notify --all", "durationMs": seconds * 1000}, {"command": "true", "durationMs": 9}]
+            builder.add("system", subtype="stop_hook_summary", hookInfos=hooks)
+        builder.shell("ls")
 
-    sessions(3, story)
-    assert fixes()[0].change.startswith("The most time went to `git`, `cat` and `ls`. Allow")
-    [shared] = cli.json("report", "--anonymize")["fixes"]["fixes"]
-    assert shared["change"].startswith("See which commands these are. Allow")
+    return story
+
+
+def carries_plugin(builder):
+    listing = f"- own: Mine.\n- kit:deploy: {'word ' * 20_000}"
+    builder.add("attachment", attachment={"type": "skill_listing", "content": listing})
+    replies(builder, 45, 28_000)
+    builder.shell("ls")
+
+
+# Each story, its cause, and the setting, or the start of the change, that it is given.
+STORIES = [
+    (misses(minutes=10), "cache_expired", None),
+    (misses(), "cache_prefix_changed", None),
+    (misses(model="claude-opus-4-6"), "cache_model_changed", None),
+    (lambda builder: replies(builder, 40, 100_000), "opening_context", None),
+    (long_context, "long_context", "Set `autoCompactWindow` to `233000` in .claude/settings.local.json."),
+    (large_result, "large_result", None),
+    (waits("Edit", 100, file_path="a.py"), "approval_wait", 'Set `permissions.defaultMode` to `"acceptEdits"` in'),
+    (waits("Edit", 100, file_path="/other/a.py"), "approval_wait", None),
+    (waits("Edit", 100, file_path=".claude/a.json"), "approval_wait", None),
+    (waits("Bash", 100, command="git add ."), "approval_wait", None),
+    (waits("Bash", 100, command="pytest"), "slow_command", "Add to CLAUDE.md: While you work"),
+    (waits("Bash", 100, command="docker build ."), "slow_command", None),
+    (stops_slowly(40), "slow_hook", "Make the `Stop` hook `notify` faster"),
+]
+
+
+def test_each_pattern_has_its_cost_and_only_some_a_change(sessions, cli):
+    for number, (story, _, _) in enumerate(STORIES):
+        sessions(3, story, cwd=f"/work/{number}")
+    agent_debrief.ingest()
+    with Workspace.of().open() as database:
+        found = [entry_for(row) for row in recurrences(database).rows]
+    found.sort(key=lambda fix: int(fix.repository.removeprefix("/work/")))
+    shown = [
+        (fix.cause, fix.change and fix.change[: len(change or "?")])
+        for fix, (*_, change) in zip(found, STORIES, strict=True)
+    ]
+    assert shown == [each[1:] for each in STORIES]
+    assert found[0].cost_usd == pytest.approx(6 * 190_000 * (3.75 - 0.3) / 1e6, rel=0.001)
+    assert (found[6].saving_seconds, found[10].seconds) == (3 * 416, 3 * 416)
+    assert (found[12].title, found[12].seconds) == ("The `Stop` hook `notify` takes 40.0 s a run", 1200)
+    # One compaction frees 130,000 tokens for 59 requests. It costs 10,000 tokens of output, and 70,000 written.
+    assert found[4].saving_usd == pytest.approx(3 * (59 * 130_000 * 0.3 - 10_000 * 15 - 70_000 * 3) / 1e6, rel=0.001)
+
+
+def test_compacting_is_no_fix_where_it_would_save_under_a_twentieth(sessions):
+    sessions(3, long_context)
+    sessions(3, lambda builder: (replies(builder, 1, 9000), builder.reply(output_tokens=3_000_000)), first_day=3)
+    assert fixes() == []
+
+
+@pytest.mark.parametrize(("context", "verdict"), [(150_000, "worked"), (300_000, "no_effect"), (30_000, "too_early")])
+def test_compacting_is_judged_by_the_cost_per_request_of_long_sessions(sessions, cli, context, verdict):
+    sessions(5, long_context)
+    cli("apply", fixes()[0].id, "--done", "2026-03-21")
+    sessions(5, lambda builder: (replies(builder, 1, 20_000), replies(builder, 60, context)), first_day=6)
+    [applied] = cli.json("fixes")["applied"]
+    assert (applied["verdict"], "Red endings: 0, now 0" in applied["evidence"]) == (verdict, verdict != "too_early")
+
+
+def test_a_hook_that_became_quick_has_worked(sessions, cli):
+    sessions(8, stops_slowly(40))
+    cli("apply", fixes()[0].id, "--done", "2026-03-24")
+    sessions(8, stops_slowly(1), first_day=9)
+    assert cli.json("fixes")["applied"][0]["verdict"] == "worked"
+
+
+def test_a_plugin_that_ten_sessions_load_and_none_uses_is_switched_off_by_its_full_name(sessions, home):
+    def unused():
+        return [fix for fix in fixes() if fix.cause == "unused_plugin"]
+
+    sessions(9, carries_plugin)
+    assert unused() == []
+    sessions(1, carries_plugin, first_day=9)
+    assert [(fix.subject, fix.remedy, round(fix.saving_usd)) for fix in unused()] == [("kit", None, 3)]
+    (home / ".claude" / "settings.json").write_text('{"enabledPlugins": {"kit@acme.io": true}}')
+    assert (unused()[0].remedy.key, unused()[0].remedy.value) == ('enabledPlugins."kit@acme.io"', False)
+    sessions(1, lambda builder: builder.result(builder.call("Skill", skill="kit:deploy")), first_day=10)
+    assert unused() == []
+
+
+def test_the_opening_has_its_parts_and_a_miss_its_recorded_reason(transcript, analyze):
+    files = [{"path": "CLAUDE.md", "content": "CANARY" * 1000}]
+    transcript.add("attachment", attachment={"type": "instructions", "files": files})
+    transcript.add("attachment", attachment={"type": "skill_listing", "content": "- a: " + "b" * 395})
+    replies(transcript, 1, 50_000)
+    transcript.result(transcript.call("ToolSearch", query="select:Monitor"))
+    replies(transcript, 1, 0, 50_000)
+    transcript.records[-1]["message"]["diagnostics"] = {"cache_miss_reason": {"type": "tools_changed"}}
+    spending = analyze(transcript).spending
+    assert spending.opening_parts == {"instructions": 1500, "skills": 100}
+    assert [(miss.detail, miss.follows) for miss in spending.largest_misses] == [("tools_changed", "a_tool_search")]
+
+
+@pytest.mark.parametrize(("minutes", "reason"), [(10, "prefix_changed"), (40, "expired")])
+def test_openais_cache_outlasts_a_short_break(transcript, query, minutes, reason):
+    transcript.model = "gpt-5.4"
+    replies(transcript, 1, 50_000)
+    transcript.wait(minutes=minutes)
+    transcript.reply(cache_read_input_tokens=0, input_tokens=50_000)
+    assert query("SELECT max(cache_miss_reason) FROM requests", transcript) == [(reason,)]
 
 
 def test_a_pattern_that_is_rare_or_cheap_is_no_fix(sessions):
