@@ -108,19 +108,19 @@ tested AS (
             lgamma(sessions_meanwhile) - lgamma(sessions_meanwhile - sessions + 1)
             - lgamma(sessions_meanwhile + earlier_sessions) + lgamma(sessions_meanwhile + earlier_sessions - sessions + 1)
         ) AS by_chance,
-        evidence
+        evidence, rate_before * size_before AS independent_hits
     FROM grouped
     LEFT JOIN counted USING (number)
     LEFT JOIN tested_drops(since_first) USING (number)
 )
 
 SELECT
-    * EXCLUDE (is_dated, all_sessions, earlier_sessions, oldest_at, newest_at, by_chance, evidence),
+    * EXCLUDE (is_dated, all_sessions, earlier_sessions, oldest_at, newest_at, by_chance, evidence, independent_hits),
     CASE
         -- A session without times may be the newest of all, or the oldest.
         WHEN NOT is_dated THEN 'ongoing'
         -- This asks more than a verdict does, since the end of the period was chosen to fit.
-        WHEN evidence >= 3 THEN 'gone'
+        WHEN evidence >= 3 AND independent_hits >= 3 THEN 'gone'
         WHEN first_at > newest_at - INTERVAL 14 DAY AND earlier_sessions >= 5
             AND (oldest_at < newest_at - INTERVAL 28 DAY OR by_chance < 0.05) THEN 'new'
         ELSE 'ongoing'
