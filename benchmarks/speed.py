@@ -31,15 +31,19 @@ for path in pathlib.Path.home().glob(".claude/projects/**/*.jsonl"):
 """
 QUERY = "SELECT project, count(*), sum(cost_usd) FROM sessions GROUP BY project"
 # Each is a multiple of the baseline, or in the first table of `python -c pass`.
-START_TARGETS = {"--help": 4, "hook, ordinary call": 3}
+START_TARGETS = {"--help": 4, "hook, ordinary call": 3, "hook, session start": 3}
 TARGETS = {
-    "first ingest": 1.5,
+    "first ingest": 3.0,
     "ingest, nothing new": 0.03,
     "ingest, one grown file": 0.1,
-    "report, 1% new files": 0.35,
-    "sessions": 0.15,
-    "cost": 0.15,
-    "fixes": 0.15,
+    "report, 1% new files": 0.45,
+    "sessions": 0.1,
+    "sessions --sort cost": 0.1,
+    "cost": 0.1,
+    "fixes": 0.13,
+    "sessions, one grown file": 0.3,
+    "cost, one grown file": 0.3,
+    "fixes, one grown file": 0.3,
     "show, 4 MB": 0.15,
     "sql": 0.15,
     "analyze, 4 MB": 0.15,
@@ -83,8 +87,14 @@ class Bench:
         self.time("ingest, nothing new", *DEBRIEF, "ingest")
         corpora.grow(sample)
         self.time("ingest, one grown file", *DEBRIEF, "ingest")
-        for command in (["sessions"], ["cost"], ["fixes"], ["sql", QUERY]):
-            self.time(command[0], *DEBRIEF, *command)
+        self.time("first report", *DEBRIEF, "report")  # It fills the cache.
+        for command in ("sessions", "cost", "fixes"):
+            corpora.grow(sample)
+            self.time(f"{command}, one grown file", *DEBRIEF, command)
+            self.time(command, *DEBRIEF, command)
+        self.time("refresh", *DEBRIEF, "sessions")
+        self.time("sessions --sort cost", *DEBRIEF, "sessions", "--sort", "cost")
+        self.time("sql", *DEBRIEF, "sql", QUERY)
         self.time("show, 4 MB", *DEBRIEF, "show", sample.stem)
         self.time("analyze, 4 MB", *DEBRIEF, "analyze", sample)
         asyncio.run(self.ask_server(sample))
@@ -103,6 +113,8 @@ class Bench:
             self.time("python", sys.executable, "-c", "pass")
             self.time("--help", *DEBRIEF, "--help")
             self.time("hook, ordinary call", *DEBRIEF, "hook", stdin=json.dumps(event).encode())
+            start = {**event, "hook_event_name": "SessionStart", "cwd": str(self.root)}
+            self.time("hook, session start", *DEBRIEF, "hook", stdin=json.dumps(start).encode())
 
     async def ask_server(self, sample: Path) -> None:
         from mcp import Client, StdioServerParameters

@@ -1,4 +1,4 @@
-"""Writes the reference pages: the rules from their modules, and the views and tables from their declarations."""
+"""Writes the reference pages: the rules from their modules, and the views from their headers."""
 
 import re
 from collections.abc import Mapping
@@ -6,7 +6,6 @@ from importlib import import_module
 from pathlib import Path
 
 from agent_debrief.pipeline.diagnosis.table import CAUSES
-from agent_debrief.pipeline.schema import TABLES, WORK_TABLES, fields
 from agent_debrief.queries import catalog
 from agent_debrief.queries.rules import finding_rules, pattern_rules
 
@@ -35,28 +34,13 @@ def views_page() -> str:
         "# Views\n",
         _NOTICE.format(source="the headers in queries/views/"),
         "`debrief sql` and the Python API query these. Their names and columns stay; new ones may be added. Null means "
-        "unknown.\n[Signals](signals.md) says how each figure is decided, and [SQL and Python](sql-and-python.md) has "
+        "unknown.\n[Signals](../signals.md) says how each figure is decided, and [SQL and Python](../sql-and-python.md) has "
         "examples.\n",
     ]
     for view in sorted(catalog.view_names(), key=lambda name: _ORDER.index(name) if name in _ORDER else len(_ORDER)):
         summary, columns = header_of(view)
         rows = "".join(f"| `{name}` | {meaning} |\n" for name, meaning in columns.items())
         parts += [f"## {view}\n", f"{summary}\n", f"| Column | Meaning |\n|---|---|\n{rows}"]
-    return "\n".join(parts)
-
-
-def tables_page() -> str:
-    parts = [
-        "# Stored tables\n",
-        _NOTICE.format(source="pipeline/schema.py"),
-        "Every column that the [store](store.md) keeps. A bundle holds the tables that say what anonymizing leaves of "
-        "them.\nCopies of a row are still present here, so take figures from the [views](views.md).\n",
-    ]
-    for table, record in TABLES.items():
-        headers = ["Column", "Type", "Meaning", "Anonymized, it holds"][: 4 if table in WORK_TABLES else 3]
-        rows = [[f"`{each.name}`", each.sql_type, each.description, each.share.value] for each in fields(table)]
-        lines = [f"| {' | '.join(row[: len(headers)])} |\n" for row in (headers, ["---"] * 4, *rows)]
-        parts += [f"## {table}\n", f"{record.__doc__}\n", "".join(lines)]
     return "\n".join(parts)
 
 
@@ -70,7 +54,7 @@ def rules_page() -> str:
         "# Rules\n",
         _NOTICE.format(source="the modules in queries/rules/ and pipeline/causes/"),
         "## Findings\n",
-        "What is worth a look in one session. [Signals](signals.md#findings) says what a severity means.\n",
+        "What is worth a look in one session. [Signals](../signals.md#findings) says what a severity means.\n",
     ]
     for name, rule in finding_rules().items():
         parts.append(
@@ -78,7 +62,7 @@ def rules_page() -> str:
         )
     parts += [
         "## Patterns\n",
-        "Where money or time keeps going. Those that recur are among [the fixes](fixes.md#the-list).\n",
+        "Where money or time keeps going. Those that recur are among [the fixes](../fixes.md#the-list).\n",
     ]
     for name, pattern in pattern_rules().items():
         parts.append(f"**`{name}`**. {_description(f'queries.rules.patterns.{name}', pattern.thresholds)}\n")
@@ -90,8 +74,8 @@ def rules_page() -> str:
     return "\n".join([*parts, "## Causes\n", "| Cause | Counts as | Means |\n|---|---|---|\n" + "".join(rows)])
 
 
-PAGES = {"rules.md": rules_page, "views.md": views_page, "stored-tables.md": tables_page}
+PAGES = {"rules.md": rules_page, "views.md": views_page}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():
-        Path(__file__).with_name(name).write_text(page(), encoding="utf-8")
+        Path(__file__).with_name("reference").joinpath(name).write_text(page(), encoding="utf-8")

@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, settings
 
 import agent_debrief
 from agent_debrief.cli.app import debrief
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.demo.corpus import write_corpus
+from tests.builders.claude_code import ClaudeCodeBuilder
 from tests.formats import FORMATS, started
 from tests.support import end_daemon
 

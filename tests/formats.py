@@ -5,11 +5,11 @@ import json
 import pytest
 
 from agent_debrief.core.settings import Settings
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from agent_debrief.demo.codex import CodexBuilder
 from agent_debrief.pipeline.ingest.discovery import discover
 from agent_debrief.pipeline.readers.registry import read_files
 from tests.builders.atif import AtifBuilder
+from tests.builders.claude_code import ClaudeCodeBuilder
+from tests.builders.codex import CodexBuilder
 from tests.builders.copilot_cli import CopilotBuilder
 from tests.builders.gemini_cli import GeminiBuilder
 from tests.builders.opencode import OpenCodeBuilder

@@ -17,7 +17,7 @@ from agent_debrief.queries import catalog
 PROJECT = Path(__file__).parent.parent
 PAGES = {
     path: path.read_text(encoding="utf-8")
-    for pattern in ("*.md", "docs/*.md")
+    for pattern in ("*.md", "docs/**/*.md")
     for path in sorted(PROJECT.glob(pattern))
 }
 MANUAL = "\n".join(PAGES.values())
@@ -67,7 +67,7 @@ def test_show_tables_lists_the_views():
 
 @pytest.mark.parametrize("name", GENERATOR["PAGES"])
 def test_generated_pages_are_current(name):
-    assert PAGES[PROJECT / "docs" / name] == GENERATOR["PAGES"][name](), "Run python docs/generate.py"
+    assert PAGES[PROJECT / "docs" / "reference" / name] == GENERATOR["PAGES"][name](), "Run python docs/generate.py"
 
 
 def test_the_sql_and_python_examples_run(corpus, root, capsys):

@@ -7,7 +7,8 @@ from pathlib import Path
 from posixpath import join
 from typing import Any, Self
 
-from agent_debrief.demo.builder import START, Builder, Record, error_of, hunk
+from agent_debrief.demo.builder import START, Builder, Record, hunk
+from tests.builders.api_errors import error_of
 
 
 class CopilotBuilder(Builder):

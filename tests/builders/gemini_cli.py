@@ -8,7 +8,8 @@ from pathlib import Path
 from posixpath import join
 from typing import Any, Self
 
-from agent_debrief.demo.builder import START, Builder, Record, error_of
+from agent_debrief.demo.builder import START, Builder, Record
+from tests.builders.api_errors import error_of
 
 
 class GeminiBuilder(Builder):

@@ -9,7 +9,8 @@ from pathlib import Path
 from posixpath import join
 from typing import Any, Literal, Self
 
-from agent_debrief.demo.builder import START, Builder, Record, error_of
+from agent_debrief.demo.builder import START, Builder, Record
+from tests.builders.api_errors import error_of
 
 _TABLES = """
 PRAGMA journal_mode = WAL;

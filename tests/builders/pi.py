@@ -5,7 +5,8 @@ from posixpath import join
 
 import pytest
 
-from agent_debrief.demo.builder import START, Builder, error_of, hunk
+from agent_debrief.demo.builder import START, Builder, hunk
+from tests.builders.api_errors import error_of
 
 
 class PiBuilder(Builder):

@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import agent_debrief
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.store import parts
+from tests.builders.claude_code import ClaudeCodeBuilder
 from tests.support import everything_in, rows_in
 
 
@@ -63,8 +63,7 @@ def test_bundles_merge_in_any_order_and_shared_sessions_count_once(cli, export, 
 def test_a_bundle_that_is_merged_in_many_groups_gives_the_same_rows(cli, corpus, tmp_path, monkeypatch):
     agent_debrief.ingest(corpus, store=tmp_path / "own")
     cli("export", tmp_path / "bundle", "--label", "me", "--with-commands", "--store", tmp_path / "own", "--no-ingest")
-    for module in ("bundles", "packed_rows"):
-        monkeypatch.setattr(f"agent_debrief.pipeline.store.{module}.GROUP_ROWS", 500)
+    monkeypatch.setattr("agent_debrief.pipeline.store.bundles.GROUP_ROWS", 500)
     result = cli.json("import", tmp_path / "bundle", tmp_path / "bundle")
     assert result["new_transcripts"] == result["transcripts"] >= 60
     for sql in ("FROM stored.calls ORDER BY ALL", "FROM stored.requests ORDER BY ALL"):

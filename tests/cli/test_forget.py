@@ -6,10 +6,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import agent_debrief
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.reviews.cards import Ratings, Review
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.store.layout import Store
+from tests.builders.claude_code import ClaudeCodeBuilder
 from tests.support import fill_disk, review
 
 WORK = "SELECT session_id, tool_calls, human_turns, cost_usd FROM sessions"

@@ -7,9 +7,9 @@ import sys
 import platformdirs
 import pytest
 
-from agent_debrief.demo.codex import CodexBuilder
 from agent_debrief.mcp_tools import tail
 from agent_debrief.mcp_tools.hook import recent_work
+from tests.builders.codex import CodexBuilder
 from tests.mcp_tools.playback import events_of, warnings_in
 from tests.support import everything_in, get_stuck
 

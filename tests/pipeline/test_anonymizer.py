@@ -6,10 +6,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import agent_debrief
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.ids import plain_hash
 from agent_debrief.pipeline.sharing import Share
+from tests.builders.claude_code import ClaudeCodeBuilder
 
 FIGURES = "SELECT session_id, tool_calls, subagents, output_tokens, project FROM sessions"
 

@@ -6,9 +6,10 @@ import pyarrow as pa
 import pytest
 
 from agent_debrief.core.settings import Settings
-from agent_debrief.demo.codex import CodexBuilder, exited
+from agent_debrief.demo.codex import exited
 from agent_debrief.pipeline.readers.registry import read_source
 from agent_debrief.pipeline.readers.sources import Source
+from tests.builders.codex import CodexBuilder
 
 RUNNING = "Wall time: 1 seconds\nProcess running with session ID 7\nOutput:\n"
 COMPLETED = "Script completed\nWall time 0.1 seconds\nOutput:\n"

@@ -6,10 +6,11 @@ import pytest
 
 from agent_debrief.core.settings import Settings
 from agent_debrief.core.times import to_micros
-from agent_debrief.demo.codex import CodexBuilder, exited
+from agent_debrief.demo.codex import exited
 from agent_debrief.pipeline.readers.recorder import Recorder
 from agent_debrief.pipeline.readers.registry import read_source
 from agent_debrief.pipeline.readers.sources import Source
+from tests.builders.codex import CodexBuilder
 
 RUNNING = "Wall time: 1 seconds\nProcess running with session ID 7\nOutput:\n"
 COMPLETED = "Script completed\nOutput:\n"

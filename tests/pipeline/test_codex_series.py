@@ -7,8 +7,8 @@ import pyarrow as pa
 import pytest
 
 import agent_debrief
-from agent_debrief.demo.codex import CodexBuilder
 from agent_debrief.pipeline.readers import jsonl
+from tests.builders.codex import CodexBuilder
 from tests.support import rows_in
 
 RED = "FAILED tests/test_cart.py::test_total - assert 1 == 2\n1 failed in 0.1s"

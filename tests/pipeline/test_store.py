@@ -15,12 +15,12 @@ from hypothesis import strategies as st
 import agent_debrief
 from agent_debrief import DebriefError
 from agent_debrief.core import versions
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.ingest import incremental, workers
 from agent_debrief.pipeline.readers import registry
 from agent_debrief.pipeline.store import parts, upsert
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.pipeline.store.transaction import transaction
+from tests.builders.claude_code import ClaudeCodeBuilder
 from tests.support import rows_in
 
 CALLS = "SELECT tool_calls, failed_calls FROM sessions"

@@ -3,8 +3,8 @@
 from datetime import timedelta
 
 from agent_debrief.demo.builder import START
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from agent_debrief.demo.codex import CodexBuilder
+from tests.builders.claude_code import ClaudeCodeBuilder
+from tests.builders.codex import CodexBuilder
 
 RED, GREEN = "FAILED tests/test_cart.py::test_total\n1 failed, 3 passed in 0.1s", "4 passed in 0.1s"
 

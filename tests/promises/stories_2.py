@@ -6,8 +6,8 @@ Each holds something that this release got wrong, and that an upgrade has to put
 from datetime import timedelta
 
 from agent_debrief.demo.builder import START
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from tests.builders.atif import AtifBuilder
+from tests.builders.claude_code import ClaudeCodeBuilder
 from tests.builders.copilot_cli import CopilotBuilder
 from tests.builders.gemini_cli import GeminiBuilder
 from tests.builders.opencode import OpenCodeBuilder

@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 from datetime import UTC, datetime
+from pathlib import Path
 
 import click
 import msgspec
@@ -19,6 +20,8 @@ from tests.promises import stories
 from tests.support import ANSWER, CARD, Tools, end_daemon
 
 _SESSION_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
+_MANUAL = "".join(page.read_text(encoding="utf-8") for page in (Path(__file__).parents[2] / "docs").rglob("*.md"))
+_SHOWN = set(re.findall(r"\w+", " ".join(re.findall(r"(?s)```.*?```|`[^`]+`", _MANUAL))))
 _JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
 
 
@@ -34,6 +37,11 @@ def facts(cli, root, store, scratch):
     finally:
         end_daemon(store)
     return set(found)
+
+
+def is_documented(fact):
+    """Whether the manual shows each key on a result's path. Commands, views and settings are all in it."""
+    return set(re.findall(r"\.(\w+)", fact.partition(" = ")[0])) <= _SHOWN | {"ID"}
 
 
 def _api(session):

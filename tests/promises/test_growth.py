@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import agent_debrief
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
+from tests.builders.claude_code import ClaudeCodeBuilder
 
 DATA = Path(__file__).parent.parent / "data"
 SCHEMA, RECORDER = "pipeline/schema.py", "pipeline/readers/recorder.py"

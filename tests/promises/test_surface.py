@@ -1,4 +1,4 @@
-"""A program written against a release keeps working: the public surface may only grow."""
+"""A program that follows the manual keeps working: what that shows may only grow."""
 
 from pathlib import Path
 
@@ -13,6 +13,7 @@ def test_the_public_surface_only_grows(cli, root, store, tmp_path, pinning):
     # A key that was only ever seen as null may since have been seen with a value.
     present = current | {fact.rpartition(" ")[0] for fact in current}
     assert sorted(pinned - present) == [], "These were public, and must stay."
+    current = set(filter(surface.is_documented, current))
     if pinning:
         SNAPSHOT.write_bytes("".join(f"{fact}\n" for fact in sorted(pinned | current)).encode())
     else:

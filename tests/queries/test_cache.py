@@ -9,11 +9,11 @@ import pytest
 
 import agent_debrief
 from agent_debrief.demo.builder import START
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.store import cache_folder
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.queries.database import Database
 from agent_debrief.workspace import Workspace
+from tests.builders.claude_code import ClaudeCodeBuilder
 from tests.support import everything_in, get_stuck
 
 QUESTIONS = [

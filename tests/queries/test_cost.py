@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.prices import PriceList, covering, installed_version
 from agent_debrief.queries.dimensions import DIMENSIONS
+from tests.builders.claude_code import ClaudeCodeBuilder
 
 COST = "SELECT round(cost_usd, 6), cost_source FROM sessions ORDER BY started_at"
 

@@ -5,7 +5,7 @@ import copy
 import pytest
 
 import agent_debrief
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
+from tests.builders.claude_code import ClaudeCodeBuilder
 from tests.formats import NATIVE, told_in
 
 WORK = "SELECT tool_calls, inherited_calls, human_turns, output_tokens FROM sessions ORDER BY started_at"

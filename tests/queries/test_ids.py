@@ -9,14 +9,14 @@ import pyarrow.parquet as pq
 import pytest
 
 import agent_debrief
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from agent_debrief.demo.codex import CodexBuilder
 from agent_debrief.pipeline.ids import plain_hash
 from agent_debrief.pipeline.schema import WORK_TABLES
 from agent_debrief.pipeline.store.aliases import renamed
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.pipeline.store.transaction import transaction
 from tests.builders.atif import AtifBuilder
+from tests.builders.claude_code import ClaudeCodeBuilder
+from tests.builders.codex import CodexBuilder
 from tests.formats import started
 from tests.support import everything_in
 

@@ -7,11 +7,11 @@ import pytest
 
 import agent_debrief
 from agent_debrief.demo.builder import START
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from agent_debrief.demo.codex import CodexBuilder
 from agent_debrief.queries.dimensions import DIMENSIONS
 from agent_debrief.queries.questions.cost import spend_by
 from agent_debrief.workspace import Workspace
+from tests.builders.claude_code import ClaudeCodeBuilder
+from tests.builders.codex import CodexBuilder
 
 MISSES = """
     SELECT cache_miss_tokens, round(cache_miss_usd, 6), cache_miss_reason FROM requests

@@ -2,8 +2,8 @@
 
 import pytest
 
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from agent_debrief.demo.codex import CodexBuilder
+from tests.builders.claude_code import ClaudeCodeBuilder
+from tests.builders.codex import CodexBuilder
 
 TIMES = "SELECT model_seconds, tool_seconds, person_seconds FROM sessions"
 

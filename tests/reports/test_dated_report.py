@@ -10,7 +10,6 @@ import pytest
 
 from agent_debrief.core.versions import QUERY_RULES
 from agent_debrief.demo.builder import START
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.anonymizer import Anonymizer
 from agent_debrief.pipeline.reviews.cards import RatedCard, Ratings, Review
 from agent_debrief.pipeline.reviews.ledger import Ledger
@@ -18,6 +17,7 @@ from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.queries.questions.report import session_rows
 from agent_debrief.reports.dated import forgetting
 from agent_debrief.workspace import Workspace, reporting
+from tests.builders.claude_code import ClaudeCodeBuilder
 
 FILES = ["report.html", "report.json", "report.md", "sessions.parquet"]
 

@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 
 import agent_debrief
 from agent_debrief.demo.builder import START
-from agent_debrief.demo.claude_code import ClaudeCodeBuilder
-from agent_debrief.demo.codex import CodexBuilder
+from tests.builders.claude_code import ClaudeCodeBuilder
+from tests.builders.codex import CodexBuilder
 
 STEPS = {
     "x": lambda agent: agent.shell("pnpm build", "zsh: command not found: pnpm", 127),

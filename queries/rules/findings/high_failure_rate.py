@@ -1,4 +1,4 @@
-"""The share of failed calls is above the [setting](commands.md#settings) `failure_rate`, among at least
+"""The share of failed calls is above the [setting](../commands.md#settings) `failure_rate`, among at least
 `failure_rate_min_calls` that finished.
 """
 

@@ -1,4 +1,4 @@
-"""An agent [repeated one action](signals.md#loops). It is a problem if the loop is `stuck` or `failing`, and a note
+"""An agent [repeated one action](../signals.md#loops). It is a problem if the loop is `stuck` or `failing`, and a note
 if it is `redundant`.
 """
 

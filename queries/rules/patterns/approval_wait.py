@@ -1,4 +1,4 @@
-"""The agent [waited for an approval](money-and-time.md#time). Those of edits inside the project are a fix."""
+"""The agent [waited for an approval](../money-and-time.md#time). Those of edits inside the project are a fix."""
 
 from agent_debrief.queries.rules import PatternRule, Wording
 from agent_debrief.queries.rules.cases import Cases, step

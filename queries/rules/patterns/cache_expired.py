@@ -1,4 +1,4 @@
-"""A request [missed the cache](money-and-time.md#context-and-cache-misses) after a pause that outlasted it."""
+"""A request [missed the cache](../money-and-time.md#context-and-cache-misses) after a pause that outlasted it."""
 
 from agent_debrief.queries.rules import PatternRule, cache_miss
 from agent_debrief.queries.rules.cases import Cases, request, step

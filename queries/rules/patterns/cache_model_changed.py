@@ -1,4 +1,4 @@
-"""A request [missed the cache](money-and-time.md#context-and-cache-misses) because it went to another model."""
+"""A request [missed the cache](../money-and-time.md#context-and-cache-misses) because it went to another model."""
 
 from agent_debrief.queries.rules import PatternRule, cache_miss
 from agent_debrief.queries.rules.cases import Cases, request, step

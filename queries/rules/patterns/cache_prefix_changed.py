@@ -1,4 +1,4 @@
-"""A request [missed the cache](money-and-time.md#context-and-cache-misses) with no long pause or other model."""
+"""A request [missed the cache](../money-and-time.md#context-and-cache-misses) with no long pause or other model."""
 
 from agent_debrief.queries.rules import PatternRule, cache_miss
 from agent_debrief.queries.rules.cases import Cases, request

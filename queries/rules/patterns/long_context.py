@@ -1,5 +1,5 @@
 """Compacting at {tokens} tokens would have saved $3 and {percent}% of the repository's spend, by
-[a replay](money-and-time.md#savings) of the main agents' requests.
+[a replay](../money-and-time.md#savings) of the main agents' requests.
 """
 
 from agent_debrief.core.words import counted, dollars

@@ -18,10 +18,9 @@ from agent_debrief.workspace import Workspace
 )
 @click.option("--against", metavar="FROM..TO", help=f"Its baseline.  [default: the {BASELINE_DAYS} days before it]")
 @click.option("--around", metavar="WHEN", help="Set the sessions from this date or age on against those before.")
-@demo.option
 @options.loop_rules
 @options.listing
-@options.workspace
+@demo.workspace
 def compare(
     workspace: Workspace,
     by: str | None,
@@ -29,7 +28,6 @@ def compare(
     against: str | None,
     around: str | None,
     as_json: bool,
-    is_demo: bool,
 ) -> None:
     """Compare groups of sessions, or two periods: loops, red endings, failed calls, cost per 100 lines and friction.
 
@@ -44,7 +42,6 @@ def compare(
     """
     from agent_debrief.workspace import comparing
 
-    workspace = demo.demo_workspace(workspace) if is_demo else workspace
     result, sessions = comparing.compare(workspace, by, period=period, against=against, around=around)
     if not sessions:
         explain_emptiness(workspace)

@@ -1,14 +1,26 @@
 """`--demo`: a workspace of synthetic sessions that never touches the real store."""
 
+import functools
 import tempfile
 from pathlib import Path
 
 import click
 
+from agent_debrief.cli import options
 from agent_debrief.cli.output import tell
 from agent_debrief.workspace import Workspace
 
 option = click.option("--demo", "is_demo", is_flag=True, help="Use synthetic sessions in a scratch store.")
+
+
+def workspace(command: options.Command) -> options.Command:
+    """Stands in for `options.workspace`, and adds `--demo`."""
+
+    @functools.wraps(command)
+    def with_demo(chosen: Workspace, is_demo: bool, **given: object) -> None:
+        command(demo_workspace(chosen) if is_demo else chosen, **given)
+
+    return options.workspace(option(with_demo))
 
 
 def demo_workspace(workspace: Workspace) -> Workspace:

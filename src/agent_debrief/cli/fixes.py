@@ -20,12 +20,9 @@ _ROWS = 5
     help="Markdown suits a ticket.  [default: text]",
 )
 @click.option("--id", "entry_id", metavar="ID", help="Only this entry, with its sessions.")
-@demo.option
 @options.listing
-@options.workspace
-def fixes(
-    workspace: Workspace, limit: int | None, entry_id: str | None, form: str | None, as_json: bool, is_demo: bool
-) -> None:
+@demo.workspace
+def fixes(workspace: Workspace, limit: int | None, entry_id: str | None, form: str | None, as_json: bool) -> None:
     """Say what to change, and whether the changes that were applied helped.
 
     Each fix has its evidence, its cost, and one change that `debrief apply` makes. Those that are sure and save most
@@ -39,7 +36,6 @@ def fixes(
       debrief fixes --demo
     """
     form = options.chosen_format(form, as_json)
-    workspace = demo.demo_workspace(workspace) if is_demo else workspace
     most, flags = options.most_rows(limit, _ROWS, form == "json"), workspace.store_flags * (form == "text")
     if entry_id:
         shown: object = (entry := workspace.ask(fixing.entries, [entry_id], most or 10**9)[0][0])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from agent_debrief.cli import options
+from agent_debrief.cli import demo, options
 from agent_debrief.cli.output import explain_emptiness, print_json, tell
 from agent_debrief.queries.dimensions import DIMENSIONS
 from agent_debrief.queries.questions import analysis
@@ -37,7 +37,7 @@ _ROWS = 30
 @options.limit(_ROWS)
 @options.loop_rules
 @options.listing
-@options.workspace
+@demo.workspace
 def sessions(
     workspace: Workspace, include_subagents: bool, finding: str | None, sort: str, limit: int | None, as_json: bool
 ) -> None:
@@ -71,7 +71,7 @@ def sessions(
 @options.limit(_ROWS)
 @options.loop_rules
 @options.listing
-@options.workspace
+@demo.workspace
 def loops(workspace: Workspace, kinds: tuple[str, ...], limit: int | None, as_json: bool) -> None:
     """List the actions that agents repeated, the worst kinds first.
 
@@ -102,7 +102,7 @@ def loops(workspace: Workspace, kinds: tuple[str, ...], limit: int | None, as_js
     "--limit", type=options.Whole(0, 10**9), metavar="N", help="At most this many rows. The total stays whole."
 )
 @options.listing
-@options.workspace
+@demo.workspace
 def cost(workspace: Workspace, by: str, sort: str | None, limit: int | None, as_json: bool) -> None:
     """Break down spend and changed lines.
 

@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 import click
 
-from agent_debrief.cli import options
+from agent_debrief.cli import demo, options
 from agent_debrief.cli.output import tell
 from agent_debrief.core import words
 from agent_debrief.queries import parquet_export, sandbox
@@ -46,7 +46,7 @@ _CELL_CHARACTERS = 10_000
 @options.loop_rules
 @options.filters
 @click.option("--no-ingest", is_flag=True, hidden=True)  # It changes nothing, but hints name it for any command.
-@options.workspace
+@demo.workspace
 def sql(workspace: Workspace, query: str, form: str, as_json: bool, timeout: float, memory: int) -> None:
     """Run one read-only DuckDB query over the views. It never ingests, and it cannot touch a file.
 

@@ -11,17 +11,6 @@ from typing import Any, Self
 Record = dict[str, Any]
 
 START = datetime(2026, 3, 16, 9, 0, tzinfo=UTC)
-_ERRORS = {
-    "usage_limit": (429, "The usage limit is reached."),
-    "rate_limit": (429, "Too many requests."),
-    "overloaded": (529, "The model is busy."),
-    "server_error": (500, "The server failed."),
-    "auth": (401, "Sign in again."),
-    "billing": (402, "Add funds."),
-    "context_too_long": (400, "The prompt is too long."),
-    "network": (None, "The connection broke off."),
-    "other": (400, "The request is not valid."),
-}
 
 
 class Builder(ABC):
@@ -82,11 +71,6 @@ class Builder(ABC):
 
     def _uuid(self) -> str:
         return str(uuid.UUID(self._hex(), version=4))
-
-
-def error_of(kind: str) -> tuple[int | None, str]:
-    """Returns the HTTP status and the message of an API error of this kind."""
-    return _ERRORS[kind]
 
 
 def hunk(old: str, new: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Builds synthetic Claude Code transcripts."""
 
-import copy
 import re
 from datetime import datetime
 from pathlib import Path
@@ -134,26 +133,10 @@ class ClaudeCodeBuilder(Builder):
         }
         self.add("assistant", message=message, **{"isApiErrorMessage": True, **fields})
 
-    def rollup(self, total_usd: float) -> None:
-        since = int(self.counting_since.timestamp() * 1000)
-        self.records.append(
-            {"type": "cost-state", "sessionId": self.session_id, "totalCostUSD": total_usd, "startTime": since}
-        )
-
     def subagent(self, name: str = "helper") -> Self:
         child = self._relative(name)
         child.session_id, child.agent_id = self.session_id, f"a{child._hex()[:16]}"
         child.path = self.path.with_suffix("") / "subagents" / f"agent-{child.agent_id}.jsonl"
-        return child
-
-    def fork(self, name: str = "fork") -> Self:
-        """Returns a new session that starts with a copy of this one's conversation."""
-        child = self._relative(name)
-        child.counting_since = self.counting_since
-        child.records.append({"type": "queue-operation", "timestamp": child._stamp(), "sessionId": child.session_id})
-        child.records += [
-            {**record, "sessionId": child.session_id} for record in copy.deepcopy(self.records) if "uuid" in record
-        ]
         return child
 
     def _relative(self, name: str) -> Self:

@@ -1,6 +1,5 @@
 """Builds synthetic Codex rollouts: legacy ones with direct calls, or paginated ones with `exec` scripts."""
 
-import copy
 import json
 from collections import Counter
 from datetime import datetime
@@ -9,18 +8,6 @@ from posixpath import join
 from typing import Any, Self
 
 from agent_debrief.demo.builder import START, Builder, Record, hunk
-
-_API_ERRORS: dict[str, tuple[str | Record, str]] = {
-    "usage_limit": ("usage_limit_exceeded", "The usage limit is reached."),
-    "rate_limit": ({"response_too_many_failed_attempts": {"http_status_code": 429}}, "Too many attempts."),
-    "overloaded": ("server_overloaded", "The model is busy."),
-    "server_error": ("internal_server_error", "The server failed."),
-    "auth": ("unauthorized", "Sign in again."),
-    "billing": ("usage_limit_exceeded", "Quota exceeded."),
-    "context_too_long": ("context_window_exceeded", "The thread is too long."),
-    "network": ({"response_stream_disconnected": {"http_status_code": None}}, "The stream broke off."),
-    "other": ("bad_request", "The request is not valid."),
-}
 
 
 class CodexBuilder(Builder):
@@ -105,14 +92,6 @@ class CodexBuilder(Builder):
         self.add("response_item", type="message", role="assistant", content=[{"type": "output_text", "text": text}])
         self.request()
 
-    def api_failure(self, kind: str = "overloaded") -> None:
-        """Ends the turn on an API error of this kind, such as `usage_limit`."""
-        code, message = _API_ERRORS[kind]
-        error: Record = {"message": message, "codex_error_info": code}
-        if not self.paginated:
-            self.add("event_msg", type="error", **error)
-        self.add("event_msg", type="task_complete", **({"error": error} if self.paginated else {}))
-
     def shell(self, command: str, output: str = "", exit_code: int | None = 0) -> str:
         if not self.paginated:
             call_id = self.call("exec_command", cmd=command)
@@ -154,24 +133,6 @@ class CodexBuilder(Builder):
         child = self._relative(name)
         child.meta["source"] = {"subagent": {"thread_spawn": {"parent_thread_id": self.session_id, "depth": 1}}}
         return child
-
-    def fork(self, name: str = "fork") -> Self:
-        """A legacy fork copies this thread's records under new timestamps; a paginated one only its totals."""
-        child = self._relative(name)
-        child.meta["forked_from_id"], child.total = self.session_id, self.total.copy()
-        for record in [] if self.paginated else copy.deepcopy(self.records):
-            child.records.append({**record, "timestamp": child.records[0]["timestamp"]})
-        return child
-
-    def sequel(self) -> Self:
-        """Returns a builder for a new file in which this thread goes on, as it may once it is resumed."""
-        self.wait(seconds=1)
-        sequel = copy.copy(self)
-        sequel.name, sequel.records, sequel.total = f"{self.name}/sequel", [], self.total.copy()
-        name = f"rollout-{self.now:%Y-%m-%dT%H-%M-%S}-{self.session_id}_{sequel._time_ordered_id()}.jsonl"
-        sequel.path = self.root / f"{self.now:%Y/%m/%d}" / name
-        sequel.meta = sequel.add("session_meta", **self.meta | {"history_base": {"thread_id": self.session_id}})
-        return sequel
 
     def _patch(self, body: str, path: str, change: Record | None) -> str:
         patch, changes = f"*** Begin Patch\n*** {body}\n*** End Patch\n", {f"{self.cwd}/{path}": change}
