@@ -34,8 +34,8 @@ def views_page() -> str:
         "# Views\n",
         _NOTICE.format(source="the headers in queries/views/"),
         "`debrief sql` and the Python API query these. Their names and columns stay; new ones may be added. Null means "
-        "unknown.\n[Signals](../signals.md) says how each figure is decided, and [SQL and Python](../sql-and-python.md) has "
-        "examples.\n",
+        "unknown.\n[Signals](../signals.md) says how each figure is decided, and "
+        "[SQL and Python](../sql-and-python.md) has examples.\n",
     ]
     for view in sorted(catalog.view_names(), key=lambda name: _ORDER.index(name) if name in _ORDER else len(_ORDER)):
         summary, columns = header_of(view)

@@ -12,6 +12,7 @@ import msgspec
 import agent_debrief
 from agent_debrief.cli.app import debrief
 from agent_debrief.core.settings import Settings
+from agent_debrief.demo.claude_code import ClaudeCodeBuilder
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.review_server.forms import Forms
 from agent_debrief.review_server.pages import Pages
@@ -27,6 +28,7 @@ _JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", l
 
 def facts(cli, root, store, scratch):
     session = stories.write(root)
+    _write_a_cure(root)
     with Tools() as tools:
         tools("record_review", **CARD, **ANSWER, session_id=session.session_id)
         found = [*_tools(tools)]
@@ -37,6 +39,14 @@ def facts(cli, root, store, scratch):
     finally:
         end_daemon(store)
     return set(found)
+
+
+def _write_a_cure(root):
+    for number in range(3):
+        builder = ClaudeCodeBuilder(root, f"cured-{number}", cwd=str(root))
+        builder.shell("npm run typecheck", 'npm error Missing script: "typecheck"', 1)
+        builder.shell("npm run type-check")
+        builder.save()
 
 
 def is_documented(fact):
@@ -91,6 +101,8 @@ def _outputs(cli, session, store, scratch):
     today.rename(today.with_name("2026-01-01"))  # So that the next report has one to explain its changes against.
     for command in ("ingest", "report", "fixes", "sessions", "loops", "cost", "compare", "doctor"):
         yield from _keys(f"json {command} ", cli.json(command))
+    cli("apply", cli.json("fixes")["fixes"][0]["id"], "--done", "now")
+    yield from _keys("json fixes ", cli.json("fixes"))
     yield from _keys("json compare --by ", cli.json("compare", "--by", "runtime"))
     yield from _keys("json analyze ", cli.json("analyze", session.root))
     yield from _keys("json analyze ", cli.json("analyze", session.path, "--max-cost", 0, code=1))
