@@ -16,15 +16,15 @@
 --   cache_miss_tokens      context that the agent's previous request had, and this one did not read from the cache
 --   cache_miss_usd         what those tokens cost above a cache read; part of the price, not an addition
 --   cache_miss_reason      `model_changed`, `expired` or `prefix_changed`; null without a miss
---   cache_miss_detail      the reason that the runtime recorded for that miss, such as `tools_changed`; else null
 --   is_total               whether the row holds a run's tokens that its file does not give request by request
+--   cache_miss_detail      the reason that the runtime recorded for a miss, such as `tools_changed`; else null
 SELECT
     request.session_id, transcript_id, request_id, request.requested_at, model, speed,
     input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cache_write_1h_tokens, list_price_usd,
     branch, if(is_total OR (whole_input = 0 AND output_tokens > 0), NULL, whole_input) AS context_tokens,
     coalesce(miss.tokens, if(is_detailed, 0, NULL)) AS cache_miss_tokens,
     if(cache_miss_tokens = 0, 0, round(miss.cost_usd, 12)) AS cache_miss_usd, miss.reason AS cache_miss_reason,
-    miss.detail AS cache_miss_detail, coalesce(is_total, false) AS is_total
+    coalesce(is_total, false) AS is_total, miss.detail AS cache_miss_detail
 FROM base.own_requests AS request
 SEMI JOIN questions.covered USING (session_id)
 JOIN (SELECT transcript_id, is_detailed FROM base.transcripts) USING (transcript_id)

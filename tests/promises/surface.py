@@ -42,8 +42,8 @@ def facts(cli, root, store, scratch):
 
 
 def _write_a_cure(root):
-    for number in range(3):
-        builder = ClaudeCodeBuilder(root, f"cured-{number}", cwd=str(root))
+    for number in range(6):
+        builder = ClaudeCodeBuilder(root, f"cured-{number}", cwd=str(root if number % 2 else root.parent / "other"))
         builder.shell("npm run typecheck", 'npm error Missing script: "typecheck"', 1)
         builder.shell("npm run type-check")
         builder.save()
