@@ -278,8 +278,8 @@ def test_a_failure_in_runs_without_times_has_no_date_and_has_not_gone(root, tmp_
         else:
             agent.save()
     found = cli.json("fixes")
-    assert [fix["evidence"] for fix in found["fixes"]] == ["In 4 of 12 sessions: 4 times, with no dates."]
-    assert (found["mended"], found["fixes"][0]["last_at"]) == ([], None)
+    assert [fix["evidence"] for fix in found["observations"]] == ["In 4 of 12 sessions: 4 times, with no dates."]
+    assert (found["mended"], found["observations"][0]["last_at"]) == ([], None)
     assert "1970" not in cli("report", "--json").stdout
 
 

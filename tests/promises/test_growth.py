@@ -51,7 +51,8 @@ def fork(tmp_path):
 
 
 def test_forget_keeps_earlier_reports_after_a_new_field_and_a_new_dimension(fork, store):
-    fork.insert("queries/questions/sessions.py", "    is_from_runtime: bool | None\n", before="    human_turns: int\n")
+    field = "    is_from_runtime: bool | None = None\n"
+    fork.insert("queries/questions/sessions.py", field, before="    human_turns: int\n")
     row = '        Dimension("mode", "r.permission_mode", Share.PUBLIC),\n'
     fork.insert("queries/dimensions.py", row, before='        Dimension("label"')
     fork.insert("queries/derived/spend.sql", "permission_mode, ", before="runtime, runtime_version")

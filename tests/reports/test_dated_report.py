@@ -331,11 +331,11 @@ def test_a_forgotten_session_takes_its_repositorys_fixes_with_it(cli, session, r
         builder.shell("secret-tool run", "bash: secret-tool: command not found", 127)
         builder.save()
     session("kept")
-    assert "secret-tool" in cli.json("report")["fixes"]["fixes"][0]["title"]
+    assert "secret-tool" in cli.json("report")["fixes"]["observations"][0]["title"]
     assert "secret" not in cli("report", "--anonymize", "--json").stdout
     forget(reports, [builders[0].session_id], [])
     assert builders[0].session_id not in all_text(reports)
-    assert json.loads((newest(reports) / "report.json").read_text())["fixes"]["fixes"] == []
+    assert "secret-tool" not in all_text(reports)
 
 
 def test_an_anonymized_report_keeps_the_figures_and_no_name(cli, session, store, root, tmp_path):

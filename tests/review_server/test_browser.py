@@ -103,6 +103,8 @@ def test_a_fix_leads_to_its_call_in_a_subagents_file_and_a_search_to_its_session
         helper.shell("jq . a.json", "bash: jq: command not found", 127)
         builder.save(), helper.save()
     page.goto(site.home())
+    page.get_by_role("link", name="All fixes").click()
+    page.get_by_text("Also recurring").click()
     page.get_by_text("Its 6 sessions").click()
     page.locator(".examples a").first.click()
     expect(page.locator("#at")).to_contain_text("bash: jq: command not found")

@@ -138,7 +138,7 @@ def ledger(shared):
 
 def follow_fix(page, shared, title):
     page.goto(f"{shared.home}fixes/")
-    fix = page.locator(".fix", has_text=title).first
+    fix = page.locator(".fix, #observations li", has_text=title).first
     page.goto(fix.locator("a[href*='at=']").first.evaluate("link => link.href"))
     return page.locator("#at")
 
