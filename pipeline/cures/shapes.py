@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import dropwhile, pairwise
 from typing import Any
 
@@ -30,10 +31,9 @@ Words = tuple[str, ...]
 Found = tuple[Difference, str]  # With its context.
 
 _MOST_STEPS, _MOST_WORDS, _READ = 12, 60, 4_000
-_REJECTS = (
-    r"(?i)(?:unknown|unrecogni[sz]ed|unexpected|invalid|illegal|no such|not defined|not support|additional)"
-    r"[^\n]{{0,60}}?(?<![\w-]){0}(?![\w-])|(?<![\w-]){0}\W{{1,3}}(?:is not|was not expected|was provided)"
-)
+_REJECTS_NEXT = "unknown|unrecogni[sz]ed|unexpected|invalid|illegal|no such|not defined|not support|additional"
+_REJECTS_LAST = "is not|was not expected|was provided"
+_REJECTS = r"(?i)(?:{next})[^\n]{{0,60}}?(?<![\w-]){0}(?![\w-])|(?<![\w-]){0}\W{{1,3}}(?:{last})"
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _TWO_SUBCOMMANDS = {"gh", "glab", "docker", "aws", "gcloud", "kubectl"}
 _INCIDENTAL = re.compile(r"env|time|timeout|nohup|command|exec|\d+[smh]?")
@@ -48,19 +48,16 @@ class Attempt(Struct, gc=False):
     output: str = ""
     exit_code: int | None = None
 
-    def steps(self, *, only_sure: bool = False) -> list[Words]:
-        """Returns the words of each simple command. With `only_sure`, not of those whose failure would not show."""
-        steps = parse(self.text)[:_MOST_STEPS]
-        return [
-            tuple(step.words)
-            for index, step in enumerate(steps)
-            if 0 < len(step.words) <= _MOST_WORDS
-            and (
-                not only_sure
-                or own_status(steps, index, self.output, self.exit_code) == 0
-                or not ("/dev/null" in self.text or "||" in self.text or step.then in "?&")
-            )
-        ]
+    def steps(self) -> tuple[list[Words], list[Words]]:
+        """Returns the words of each simple command, and of those whose failure would have shown."""
+        steps, every, sure = parse(self.text)[:_MOST_STEPS], [], []
+        for index, step in enumerate(steps):
+            if 0 < len(step.words) <= _MOST_WORDS:
+                every.append(tuple(step.words))
+                may_hide = "/dev/null" in self.text or "||" in self.text or step.then in "?&"
+                if not may_hide or own_status(steps, index, self.output, self.exit_code) == 0:
+                    sure.append(every[-1])
+        return every, sure
 
     @property
     def text(self) -> str:
@@ -80,7 +77,7 @@ def find(failed: Attempt, worked: list[Attempt], shapes: tuple[Shape, ...], file
     if not (worked and shapes):
         return None
     failure = _Failure(failed, worked, files)
-    for difference, context in failure.of_commands() if failed.command else failure.of_tool():
+    for difference, context in failure.of_commands(shapes) if failed.command else failure.of_tool():
         if difference.shape in shapes and not knowledge.weakens(difference.add) and failure.may_store(difference):
             return difference, context
     return None
@@ -93,6 +90,7 @@ class _Failure:
         self._subject = call.subject or call.printed_subject or (call.target if call.refused_by else None)
         self._error, self._is_refused = failed.output[:_READ] + "\n" + failed.output[-_READ:], bool(call.refused_by)
         self._names = {self._subject or ""}
+        self._unread = [failed]  # Their words join the names when one is asked for, which few failures come to.
 
     def may_store(self, difference: Difference) -> bool:
         return self._is_vouched(difference.remove) and self._is_vouched(difference.add)
@@ -114,15 +112,16 @@ class _Failure:
                     self._names.add(base_name(new[key]))  # The tool found what it names.
                     yield from self._renamed(old[key].replace("\\", "/"), new[key].replace("\\", "/"))
 
-    def of_commands(self) -> Iterator[Found]:
-        steps = self._failed.steps()
+    def of_commands(self, shapes: tuple[Shape, ...]) -> Iterator[Found]:
+        steps, _ = self._failed.steps()
         named = [step for step in steps if any(self._is_subject(word) for word in step)]
         suspects = named or [step for step in steps if _works(step)] or steps
         between: list[Words] = []
         for attempt in filter(lambda each: each.command, self._worked):
-            later, sure = attempt.steps(), attempt.steps(only_sure=True)
-            self._names |= self._failed.confirmed_words() | attempt.confirmed_words()
-            yield from self._quoted(attempt)
+            later, sure = attempt.steps()
+            self._unread.append(attempt)
+            if "quote" in shapes:
+                yield from self._quoted(attempt)
             if suspects and all(step in sure for step in suspects):
                 yield from self._prepared(suspects[-1], between + later[: later.index(suspects[-1])], steps)
                 return
@@ -179,16 +178,22 @@ class _Failure:
         start, remove, add = _hunk(old, new)
         if start <= _program_in(old):
             return
-        context = self._context(old[:start])
         if len(remove) == len(add) == 1:
             if self._failed.call.cause == "path_not_found":
                 yield from self._renamed(remove[0], add[0])
             elif (self._is_subject(remove[0]) or self._is_rejected(remove[0])) and self._may_replace(*remove, *add):
+                context = self._context(old[:start])
                 yield Difference("swap", remove, add), context + f" {HIDDEN}" * (len(context.split()) < start)
-        if not context or self._context(old) != self._context(new)[: len(self._context(old))]:
-            return
+        for found in self._other_flags(old, new):
+            if self._context(old[:start]) and self._context(new).startswith(self._context(old)):
+                yield found
+
+    def _other_flags(self, old: Words, new: Words) -> Iterator[Found]:
+        """Yields a flag that was added, and a flag, a field or an ignored path that was left out."""
+        start, remove, add = _hunk(old, new)
         if not remove and knowledge.is_plain_flag(add[0]) and not knowledge.weakens(add) and self._is_offered(add[:1]):
-            yield Difference("add", add=add[:2]), context  # Further operands, such as a branch, differ each time.
+            # Further operands, such as a branch, differ each time.
+            yield Difference("add", add=add[:2]), self._context(old[:start])
         if self._subject and not add and self._subject in (parts := remove[0].split("/")):
             path = "/".join(parts[: parts.index(self._subject) + 1])
             if path in self._error and self._is_vouched((path,)):
@@ -232,13 +237,21 @@ class _Failure:
         if self._is_refused:
             return _stands_in(word, self._error)
         pattern = rf"(?:{re.escape(word)}|-- '?{word[1]})" if re.fullmatch(r"-\w", word) else re.escape(word)
-        return word.lstrip("-") in self._error and bool(re.search(_REJECTS.format(pattern), self._error))
+        may_be = word.lstrip("-") in self._error and self._rejects_any
+        return may_be and bool(re.search(_REJECTS.format(pattern, next=_REJECTS_NEXT, last=_REJECTS_LAST), self._error))
+
+    @cached_property
+    def _rejects_any(self) -> bool:
+        """Most errors reject no word, and then no pattern need be compiled."""
+        return bool(re.search(f"{_REJECTS_NEXT}|{_REJECTS_LAST}", self._error.lower()))
 
     def _is_offered(self, words: Words) -> bool:
         """Returns False for words that get past a refusal which did not ask for them."""
         return not self._is_refused or all(_stands_in(word, self._error) for word in words)
 
     def _is_vouched(self, words: Words) -> bool:
+        while self._unread:
+            self._names |= self._unread.pop().confirmed_words()
         variables = [word for word in words if re.match(r"\w+=", word)]
         text = " ".join(word for word in words if word not in variables)
         return (

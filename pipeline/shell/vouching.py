@@ -7,6 +7,7 @@ command where the result confirms that role.
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from agent_debrief.pipeline.shell.classify import Command
@@ -60,6 +61,7 @@ class Files:
         return any(f"/{path}/" in f"/{each}/" for each in self._paths())
 
 
+@lru_cache(maxsize=256)  # The same few programs, tasks and servers are named over and over.
 def is_name(word: str) -> bool:
     """Returns whether a word can be stored as a name: it is an identifier, and no key that was pasted in its place."""
     return bool(_IDENTIFIER.fullmatch(word)) and (len(word) < 12 or without_secrets(word) == word)
