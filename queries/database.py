@@ -123,7 +123,15 @@ class Database:
         """Returns the rows of a file in `questions/`."""
         for name, value in variables.items():
             self._set(name, value, "")
-        return self.fetch(catalog.sql_of(f"questions.{question}"), record)
+        rows = self.fetch(catalog.sql_of(f"questions.{question}"), record)
+        self._ready -= variables.keys()  # They held for this question alone.
+        return rows
+
+    def recall(self, question: str, record: type[T]) -> list[T]:
+        """Does what `ask` does, and keeps an answer about all sessions until the store changes."""
+        if not self._cache or self.scope != EVERYTHING:
+            return self.ask(question, record)
+        return self.fetch(self._cache.rows_of(f"questions.{question}"), record)
 
     def prepare(self, sql: str) -> None:
         """Makes all that one of our own queries uses."""

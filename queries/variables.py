@@ -8,6 +8,8 @@ from agent_debrief.queries.dimensions import FILTERS
 from agent_debrief.queries.rules import finding_rules, pattern_rules
 from agent_debrief.queries.scope import Scope
 
+MOST_EXAMPLES = 20  # Of the sessions that met a trouble.
+
 
 def value_of(name: str, settings: Settings, scope: Scope) -> tuple[object, str]:
     """Returns a variable's value, and its SQL type where the value may not tell."""
@@ -18,6 +20,8 @@ def value_of(name: str, settings: Settings, scope: Scope) -> tuple[object, str]:
             return [os.path.join(root, "") for root in scope.roots], "VARCHAR[]"
         case "keep_inherited":
             return scope.keeps_inherited, ""
+        case "most_examples":
+            return MOST_EXAMPLES, ""
         case "separator":
             return os.sep, ""
         case "filters":

@@ -54,7 +54,8 @@ class Cache:
         texts = list(map(catalog.sql_of, used))
         values = [value_of(each, settings, EVERYTHING) for text in texts for each in catalog.variables_in(text)]
         prices = [self._manifest.prices.rates, settings.prices] if "stored.rates" in used else []
-        return _digest([duckdb.__version__, texts, values, prices])
+        zone = None if catalog.is_per_session(name) else self._database.zone.key
+        return _digest([duckdb.__version__, texts, values, prices, zone])
 
     def _renewed(self, name: str, old: str) -> str:
         """Returns a query for the old rows whose session's key is the same, and for new rows of all other sessions.

@@ -5,11 +5,13 @@ from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from agent_debrief.core.words import dollars, span
 from agent_debrief.pipeline.changes.journal import Change
 from agent_debrief.pipeline.sharing import Id, Label, Name, Private, Public, Repository, RuntimeName, Share
 from agent_debrief.queries.database import Database
+from agent_debrief.queries.variables import MOST_EXAMPLES
 
 
 class Example(Struct, frozen=True, kw_only=True):
@@ -90,7 +92,10 @@ class Recurrences(NamedTuple):
 
 def recurrences(database: Database, examples: int = 3) -> Recurrences:
     sql = "SELECT (count(*) FILTER (is_detailed), count(*) FILTER (NOT is_detailed)) FROM questions.covered"
-    rows = database.ask("fixes", Recurrence, most_examples=examples)
+    if examples > MOST_EXAMPLES:
+        rows = database.ask("fixes", Recurrence, most_examples=examples)
+    else:
+        rows = [replace(row, examples=row.examples[:examples]) for row in database.recall("fixes", Recurrence)]
     return Recurrences(rows, *database.column(sql, tuple[int, int])[0], database.zone.key)
 
 

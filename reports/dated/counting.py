@@ -38,8 +38,8 @@ def figures(rows: pl.DataFrame, day: date, zone: str) -> dict[str, Any]:
     rates = Rates(
         comparison.overall(rows), narrow, by, _tool_rates(rows), leads, widened, period.days if widened else None
     )
-    totals, outlay = added_up(rows, zone)
-    return {**asdict(totals), "rates": rates, "outlay": outlay}
+    totals, breakdown = added_up(rows, zone)
+    return {**asdict(totals), "rates": rates, "outlay": breakdown}
 
 
 def _tool_rates(facts: pl.DataFrame) -> list[ToolRate]:

@@ -41,7 +41,7 @@ def in_brief(report: Report) -> Document:
             yield Paragraph(Span(f"For all, with what to do: {summary.command('fixes')}", "verbatim"))
     yield from _change(summary, is_brief=True)
     yield Paragraph(Span(details.causes(report.movement) if report.movement else "", "quiet"))
-    yield from _outlay(summary, is_brief=True)
+    yield from _spend(summary, is_brief=True)
     yield from _sessions(summary, _FEW, findings=1)
     if report.reviews:
         yield from (
@@ -61,7 +61,7 @@ def in_full(report: Report) -> Document:
         yield Note(sentences(f"{fixes.headline}.", _left_out(len(fixes.fixes) - summary.top_fixes)))
     yield from _change(summary, is_brief=False)
     yield Note(CAVEAT)
-    yield from _outlay(summary, is_brief=False)
+    yield from _spend(summary, is_brief=False)
     yield from _sessions(summary, len(summary.worst), findings=_FEW)
     if summary.expensive:
         yield from (Heading("The most expensive", 3), summary.table_of(summary.expensive))
@@ -99,7 +99,7 @@ def _change(summary: Summary, *, is_brief: bool) -> Document:
     yield Items([sentence for _, sentence in summary.leads][: _FEW if is_brief else None])
 
 
-def _outlay(summary: Summary, *, is_brief: bool) -> Document:
+def _spend(summary: Summary, *, is_brief: bool) -> Document:
     parts = {f"By {by}": rows for by, rows in summary.money.items() if not (is_brief and by == "project")}
     parts |= {"Time": summary.time} if summary.time else {}
     yield from [Heading("Where money and time went")] if parts else ()

@@ -43,21 +43,21 @@ class Summary:
     synthetic = "This is a demo: every session in it is synthetic."
 
     def __init__(self, report: Report) -> None:
-        self.report, rates, outlay = report, report.rates, report.outlay
+        self.report, rates, breakdown = report, report.rates, report.outlay
         self._store_flags = ["--store", report.edition.store, "--no-ingest"] if report.edition.store else []
         # A repository's short name depends on the others, so every section takes it from all of them.
         repositories = [each.name for each in rates.by["repository"].groups] if "repository" in rates.by else []
         self.places = words.short_names(repositories)
-        self.fixes = report.fixes and FixesText(report.fixes, self._store_flags, repositories)
+        self.fixes = FixesText(report.fixes, self._store_flags, repositories) if report.fixes else None
         self.bound = words.LOWER_BOUND if "≥" in self.totals else ""
         self.verdict = text.headline(rates.headline.groups[1])
         self.changes = list(
             zip(*map(text.rates_of, rates.headline.groups), strict=True)
         )  # The baseline's, then the recent.
         self.leads = [(lead, self._lead(lead)) for lead in rates.leads]
-        self.flagged = outlay.flagged_sessions if outlay else []
-        self.expensive = outlay.expensive_sessions if outlay else []
-        missed = outlay and outlay.cache_miss_usd
+        self.flagged = breakdown.flagged_sessions if breakdown else []
+        self.expensive = breakdown.expensive_sessions if breakdown else []
+        missed = breakdown and breakdown.cache_miss_usd
         self.misses = f"Cache misses cost {words.dollars(missed)} of the spend." if missed else ""
         self.worst = list(map(self._flagged, report.worst_sessions))
 
@@ -115,12 +115,12 @@ class Summary:
 
     @property
     def time(self) -> list[SpendRow]:
-        if not ((outlay := self.report.outlay) and (whole := outlay.active_seconds)):
+        if not ((breakdown := self.report.outlay) and (whole := breakdown.active_seconds)):
             return []
         parts = {
-            "model": outlay.model_seconds,
-            "tools": outlay.tool_seconds,
-            "waiting for the person": outlay.person_seconds,
+            "model": breakdown.model_seconds,
+            "tools": breakdown.tool_seconds,
+            "waiting for the person": breakdown.person_seconds,
         }
         return [SpendRow(name, words.span(each), each / whole) for name, each in parts.items() if each is not None]
 

@@ -5,6 +5,7 @@ import shutil
 import stat
 from datetime import timedelta
 
+import msgspec
 import pytest
 
 import agent_debrief
@@ -12,6 +13,7 @@ from agent_debrief.demo.builder import START
 from agent_debrief.pipeline.store import cache_folder
 from agent_debrief.pipeline.store.layout import Store
 from agent_debrief.queries.database import Database
+from agent_debrief.queries.questions.fixes import recurrences
 from agent_debrief.workspace import Workspace
 from tests.builders.claude_code import ClaudeCodeBuilder
 from tests.support import everything_in, get_stuck
@@ -42,7 +44,8 @@ def answers(names, *, is_cached, **filters):
         if not is_cached:
             database._cache = None
         results = {name: database.connection.sql(f"FROM {database.address_of(name)}") for name in names}
-        return {name: (rows.types, sorted(rounded(rows.fetchall()), key=repr)) for name, rows in results.items()}
+        found = {name: (rows.types, sorted(rounded(rows.fetchall()), key=repr)) for name, rows in results.items()}
+        return found, rounded(msgspec.to_builtins(recurrences(database).rows)) if "main.friction" in names else None
 
 
 class History:

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, TypeVar
 from agent_debrief.pipeline.changes.journal import Journal
 from agent_debrief.queries.database import Database
 from agent_debrief.queries.questions.fixes import Recurrences, recurrences
+from agent_debrief.queries.variables import MOST_EXAMPLES
 from agent_debrief.reports.dated.page import Page
 from agent_debrief.reports.fixes.listing import Fixes, filtered
 from agent_debrief.workspace import Workspace, fixing, missing_work, reporting
 
 T = TypeVar("T")
-_EXAMPLES = 20
 
 
 class Snapshot(NamedTuple):
@@ -24,7 +24,7 @@ class Snapshot(NamedTuple):
 
     @property
     def recurring(self) -> Recurrences:
-        return self._once("recurring", lambda: recurrences(self.database, _EXAMPLES))
+        return self._once("recurring", lambda: recurrences(self.database, MOST_EXAMPLES))
 
     def fixes(self, repository: str | None) -> Fixes:
         """Returns the fixes of one repository, or of all."""
