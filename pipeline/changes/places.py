@@ -19,13 +19,14 @@ from agent_debrief.pipeline.readers.claude_code import config_folders
 from agent_debrief.pipeline.readers.codex import codex_home
 
 COMPACT_AT_TOKENS = 200_000
+COMPACTS_SOONER = 33_000  # Claude Code compacts this many tokens before its setting.
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _CLAUDE_READS_AGENTS_FROM = (2, 1, 277)
 _CODEX_READS_BYTES = 32 * 1024
 # By what it is for and by runtime, each setting's key and value, where {} stands for the subject.
 _SETTINGS: dict[str, dict[str, tuple[str, Any]]] = {
     "compact": {
-        "claude-code": ("autoCompactWindow", COMPACT_AT_TOKENS + 33_000),  # It compacts that much sooner.
+        "claude-code": ("autoCompactWindow", COMPACT_AT_TOKENS + COMPACTS_SOONER),
         "codex": ("model_auto_compact_token_limit", COMPACT_AT_TOKENS),
     },
     "accept_edits": {"claude-code": ("permissions.defaultMode", "acceptEdits")},

@@ -137,7 +137,7 @@ def document(found: Fixes, store_flags: Sequence[str] = ()) -> Document:
     yield Note(
         sentences(
             not found.fixes and text.definition,
-            more and f"There are {words.listed(more)}; `debrief fixes --limit 0` shows all.",
+            more and f"`debrief fixes --limit 0` shows {words.listed(more)}.",
             found.observations and "`debrief fixes --id ID` shows an entry's sessions.",
             found.dismissed and f"Dismissed, until `debrief undo`: {', '.join(found.dismissed)}.",
             found.sessions_without_causes and f"Left out: {unknown} that an older Debrief read without causes.",

@@ -81,6 +81,7 @@ def _wording(row: Recurrence) -> Wording | None:
             variant=row.variant,
             size=row.size or 0,
             tallies=row.tallies,
+            runtimes=row.runtimes,
             usd="an unknown amount" if row.cost_usd is None else words.dollars(row.cost_usd),
             time=words.span(row.seconds or 0),
         )
