@@ -62,6 +62,7 @@ class EventRow(Struct, frozen=True):
     kind: str
     detail: str | None
     subject: str | None
+    amount: int | None
 
 
 class TurnRow(Struct, frozen=True):

@@ -57,7 +57,7 @@ class PatternRule(NamedTuple):
     whether each `is_listed`. If a change is judged by cost per request, `NAME.measure.sql` gives that for each session.
     """
 
-    wording: Callable[..., Wording]  # It takes `subject`, `variant`, the median `size`, `tallies`, `usd` and `time`.
+    wording: Callable[..., Wording]  # Of `subject`, `variant`, the median `size`, `tallies`, `runtimes`, `usd`, `time`.
     cases: Cases
     thresholds: Mapping[str, float] = {}
     qualifier: str = ""  # What stands before an amount that is no measured loss.

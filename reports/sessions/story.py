@@ -86,8 +86,8 @@ class Evidence(Struct, frozen=True):
 class QuotedEvent(Struct, frozen=True):
     kind: str
     detail: str | None
-    command: str  # This and the next are a hook's.
-    output: list[str]
+    command: str  # That of a hook that failed.
+    output: list[str]  # Its error; or else what was measured here.
 
 
 class Place(Struct, frozen=True):
@@ -218,9 +218,23 @@ class _Quoter:
         return QuotedCall(**stored, action=action, output=output, whole_output=[] if whole == output else whole)
 
     def _quoted_event(self, event: EventRow) -> QuotedEvent:
+        if event.amount is not None:
+            here = (
+                each for each in self._rows.events if (each.path, each.line_number) == (event.path, event.line_number)
+            )
+            return QuotedEvent(event.kind, event.detail, "", list(map(_measured, here)))
         text = self._texts.get(event.transcript_id, Quotes()).hooks.get(event.event_id, CallText())
         output = excerpts.all_lines(excerpts.shown_text(text.output, text.given))
         return QuotedEvent(event.kind, event.detail, excerpts.one_line(text.given or event.subject or ""), output)
+
+
+def _measured(event: EventRow) -> str:
+    amount = event.amount or 0
+    if event.kind == "hook_run":
+        return f"{event.subject or 'a hook'}: {amount / 1000:.1f} s"
+    return (
+        f"{(event.subject or 'of no plugin or server').replace(':', ' ')}: about {words.counted(amount // 4, 'token')}"
+    )
 
 
 def _has_begun(turn: TurnRow, row: _Row) -> bool:

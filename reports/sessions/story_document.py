@@ -23,6 +23,8 @@ from agent_debrief.reports.sessions.text import SessionText, finding_line
 _FILES_SHOWN = 8
 _EVENTS = {
     "hook_failure": "A hook failed",
+    "hook_run": "Hooks ran",
+    "listing": "The runtime added to the context",
     "api_failure": "A request to the model failed",
     "compaction": "The context was compacted",
     "clearing": "Earlier context was cleared",

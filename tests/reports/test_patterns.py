@@ -140,6 +140,17 @@ def test_each_pattern_has_its_cost_and_only_some_a_change(sessions, cli):
     assert found[4].saving_usd == pytest.approx(3 * (59 * 130_000 * 0.3 - 10_000 * 15 - 70_000 * 3) / 1e6, rel=0.001)
 
 
+def test_each_patterns_example_shows_what_was_measured(sessions, cli):
+    for number, story in enumerate([carries_plugin, *(each[0] for each in STORIES)]):
+        sessions(3 if number else 10, story, cwd=f"/work/{number}")
+    agent_debrief.ingest()
+    with Workspace.of().open() as database:
+        examples = {row.cause: row.examples[0] for row in recurrences(database).rows}
+    shown = {cause: cli("show", each.session_id, "--at", each.line_number).stdout for cause, each in examples.items()}
+    assert "notify: 40.0 s" in shown["slow_hook"]
+    assert "plugin kit: about " in shown["unused_plugin"]
+
+
 def test_compacting_is_no_fix_where_it_would_save_under_a_twentieth(sessions):
     sessions(3, long_context)
     sessions(3, lambda builder: (replies(builder, 1, 9000), builder.reply(output_tokens=3_000_000)), first_day=3)
