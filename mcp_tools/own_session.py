@@ -71,7 +71,7 @@ def own_repository(workspace: Workspace, caller: Caller) -> str:
         path = str(own_session(workspace, caller).path) if caller != UNNAMED else None
     with workspace.under([]).open() as database:
         # The store's name for it also follows the settings, and what other sessions in the folder recorded.
-        known = repository_of(database, path, caller.session_id, project_of(_working_folder()))
+        known = repository_of(database, path, caller.session_id) or database.repository_at(_working_folder())
     return known or FILTERS["repository"].parse(_working_folder())
 
 
@@ -79,10 +79,13 @@ def own_runtime(workspace: Workspace, caller: Caller) -> str:
     """Returns the caller's runtime, by the way in which it names itself, or else by its session. Raises if unknown."""
     if caller != UNNAMED:
         return "codex" if caller.session_id else "claude-code"
-    path = own_session(workspace, caller).path if not os.environ.get("CLAUDE_PROJECT_DIR") else None
-    with workspace.under([]).open() as database:
-        if not (runtime := runtime_of(database, str(path)) if path else "claude-code"):
-            raise DebriefError("Cannot tell which runtime you are, so no transcript's text is given.")
+    if os.environ.get("CLAUDE_PROJECT_DIR"):
+        return "claude-code"
+    runtime = None
+    with workspace.under([]).open() as database, suppress(DebriefError):
+        runtime = runtime_of(database, str(own_session(workspace, caller).path))
+    if not runtime:
+        raise DebriefError("Your client does not say which session is yours, so no transcript's text is given.")
     return runtime
 
 

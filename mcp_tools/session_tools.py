@@ -125,7 +125,9 @@ class SessionTools:
         entry_id = given.id or next(
             (row.id for row in rows if (row.repository, row.cause) == (own[0], "correction")), None
         )
-        nothing = None if failures or corrections else f"There is none in this repository's {own[1]} transcripts."
+        nothing = not (failures or corrections) and (
+            f"This repository's {own[1]} transcripts have no call or words to quote for this."
+        )
         lists = budget.fit("failures", failures, 9000), budget.fit("corrections", corrections, 9000)
         return Evidence(joined(" ", _QUOTED, nothing, *notes), own[0], entry_id, *lists, budget.left_out)
 

@@ -71,6 +71,8 @@ class Database:
             database._use(store.read_snapshot(lambda manifest: stored.of_snapshot(store, manifest, database._held)))
             if (manifest := database.rows.manifest) and manifest.parts:
                 database._cache = Cache(database, store, manifest, database._held, saves)
+            if scope.folder and (name := database.repository_at(scope.folder)):
+                database.scope = replace(scope, filters={**scope.filters, "repository": name})
             database._check_filters()
             on_error.pop_all()
         return database
@@ -132,6 +134,14 @@ class Database:
         if not self._cache or self.scope != EVERYTHING:
             return self.ask(question, record)
         return self.fetch(self._cache.rows_of(f"questions.{question}"), record)
+
+    def repository_at(self, folder: str) -> str | None:
+        """Returns the store's name for the repository that a folder of this machine is in."""
+        from agent_debrief.pipeline.changes.places import root_of
+        from agent_debrief.pipeline.readers.paths import project_of
+
+        here, top = project_of(folder), project_of(str(root_of([folder]) or folder))
+        return next(iter(self.column(catalog.sql_of("questions.repository_at"), str, [here, top])), None)
 
     def prepare(self, sql: str) -> None:
         """Makes all that one of our own queries uses."""

@@ -49,8 +49,13 @@ def _project(text: str) -> str:
 
     if not text.strip():
         raise DebriefError("The project's name is empty.")
+    return project_of(local_folder(text) or text)
+
+
+def local_folder(text: str) -> str | None:
+    """Returns the folder that a name such as `.` or `~/shop` stands for."""
     is_local = text in (".", "..") or text.startswith(("~", "./", "../"))
-    return project_of(os.path.abspath(os.path.expanduser(text)) if is_local else text)
+    return os.path.abspath(os.path.expanduser(text)) if is_local else None
 
 
 def _repository(text: str) -> str:

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.settings import Settings, parse_duration
-from agent_debrief.queries.dimensions import FILTERS
+from agent_debrief.queries.dimensions import FILTERS, local_folder
 
 
 class Scope(Struct, frozen=True):
@@ -22,6 +23,7 @@ class Scope(Struct, frozen=True):
     filters: dict[str, str] = {}  # By dimension.
     period_as_typed: tuple[str | None, str | None] = (None, None)
     keeps_inherited: bool = False  # Whether a fork keeps the history that it inherited, as when it is read alone.
+    folder: str | None = None  # If the repository was given as a folder, the store may know it by another name.
 
     @classmethod
     def parse(cls, roots: Iterable[Path], settings: Settings, **given: str | date | None) -> Self:
@@ -32,7 +34,14 @@ class Scope(Struct, frozen=True):
         until = None if typed[1] is None else parse_moment(typed[1], settings.zone, end_of_day=True)
         if since and until and since >= until:
             raise DebriefError("The period is empty: --since must come before --until.")
-        return cls(tuple(roots), since, until, {name: FILTERS[name].parse(text) for name, text in texts.items()}, typed)
+        scope = cls(
+            tuple(roots), since, until, {name: FILTERS[name].parse(text) for name, text in texts.items()}, typed
+        )
+        return scope.in_repository(texts["repository"]) if "repository" in texts else scope
+
+    def in_repository(self, text: str) -> Self:
+        filters = {**self.filters, "repository": FILTERS["repository"].parse(text)}
+        return replace(self, filters=filters, folder=local_folder(text))
 
     @property
     def has_filters(self) -> bool:

@@ -38,7 +38,7 @@ class Event:
         self.path = os.path.abspath(os.path.expanduser(path)) if isinstance(path, str) else None
         self.is_codex = "turn_id" in fields or os.path.basename(self.path or "").startswith("rollout-")
         listed = fields.get("tool_calls")
-        calls = listed if isinstance(listed, list) else [fields] if "tool_name" in fields else []
+        calls = listed if isinstance(listed, list) else [fields] if "tool_use_id" in fields else []
         self.calls = [EventCall(call, self.name) for call in calls if not call.get("is_interrupt")]
 
     def agents_path(self) -> str | None:

@@ -49,7 +49,9 @@ class Line(Struct, frozen=True, tag=True, omit_defaults=True):
     def undo(self, drafts: Drafts) -> None:
         if not (found := self.place(drafts)):
             if edited := next(filter(self._resembles, (drafts.of(self.file).text or "").splitlines()), None):
-                raise drafts.of(self.file).refusal(f"the line was edited, and now reads: {edited.strip()[:200]}")
+                raise drafts.of(self.file).refusal(
+                    f"the line now reads {edited.strip()[:200]!r}: delete it, and undo again"
+                )
             return
         draft = drafts.of(found.file)
         lines, index = re.split(r"(?<=\n)", draft.text or ""), found._index_in(draft) or 0

@@ -66,7 +66,7 @@ def setting(purpose: str, subject: str | None, runtimes: Sequence[str], root: Pa
     found = []
     for runtime in filter(_SETTINGS[purpose].__contains__, runtimes):
         key, value = _SETTINGS[purpose][runtime]
-        if file := files[runtime]:
+        if (file := files[runtime]) and not _goes_further(purpose, _configured(root, runtime, *key.split(".")), value):
             value = [{value: subject}] if purpose == "server_off" else value
             found.append(Remedy("setting", str(file), key=key.format(subject), value=value))
     return _together(found)
@@ -98,10 +98,16 @@ def refuse_unread(remedy: Remedy, runtimes: Sequence[str], root: Path | None, dr
             raise draft.refusal(f"Codex reads only its first {most:,} bytes: shorten it first")
 
 
+def _goes_further(purpose: str, present: object, wanted: Any) -> bool:
+    """Returns whether the person's own value does more than ours, which would then move it the wrong way."""
+    if isinstance(present, int) and purpose in ("compact", "read_whole_instructions"):
+        return bool(present < wanted if purpose == "compact" else present > wanted)
+    return purpose == "accept_edits" and present in ("auto", "bypassPermissions")
+
+
 def _plugin_named(name: str | None, root: Path | None) -> str | None:
     """Returns a plugin's key in the settings, which also names the marketplace that it came from."""
-    shared = [root / ".claude" / file for file in ("settings.local.json", "settings.json")] if root else []
-    for file in (*shared, config_folders()[0] / "settings.json"):
+    for file in _settings_files(root, "claude-code"):
         with suppress(DebriefError, KeyError, TypeError):
             if key := next((key for key in Draft(file).data()["enabledPlugins"] if key.startswith(f"{name}@")), None):
                 return str(key)
@@ -165,10 +171,19 @@ def _first(*files: Path) -> Path:
     return next(filter(os.path.exists, files), files[0])
 
 
-def _configured(root: Path, runtime: str, *key: str) -> Any:
+def _configured(root: Path | None, runtime: str, *key: str) -> Any:
     """Returns one of a runtime's own settings: the project's, or else the person's."""
-    gemini = root / ".gemini" / "settings.json", gemini_cli.default_roots()[0].with_name("settings.json")
-    for file in (root / ".codex" / "config.toml", codex_home() / "config.toml") if runtime == "codex" else gemini:
+    for file in _settings_files(root, runtime):
         with suppress(DebriefError, KeyError, TypeError):
             return reduce(lambda value, name: value[name], key, Draft(file).data())
     return None
+
+
+def _settings_files(root: Path | None, runtime: str) -> list[Path]:
+    """Returns them in the order in which they win."""
+    *shared, own = {
+        "claude-code": (".claude/settings.local.json", ".claude/settings.json", config_folders()[0] / "settings.json"),
+        "codex": (".codex/config.toml", codex_home() / "config.toml"),
+        "gemini-cli": (".gemini/settings.json", gemini_cli.default_roots()[0].with_name("settings.json")),
+    }[runtime]
+    return [*(root / name for name in shared if root), Path(own)]

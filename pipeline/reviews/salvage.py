@@ -10,6 +10,7 @@ import msgspec
 
 from agent_debrief.core import private_files
 from agent_debrief.core.errors import DamageError, DebriefError
+from agent_debrief.core.sqlite_address import sqlite_address
 from agent_debrief.pipeline.reviews.cards import Review
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.reviews.storage import checksum_of, transaction
@@ -30,8 +31,9 @@ def copy(store: Store, target: Store) -> int:
     """Copies the ledger as it is at one moment, if there is one. Returns the number of its reviews."""
     with transaction(store) as ledger:
         [reviews] = ledger.execute("SELECT count(*) FROM reviews").fetchone()
-        if store.ledger_path.exists():
-            private_files.replace(target.ledger_path, ledger.serialize())
+    if store.ledger_path.exists():  # As it is stored, so that the release that wrote it can still open it.
+        with closing(sqlite3.connect(sqlite_address(store.ledger_path, "mode=rw"), uri=True)) as stored:
+            private_files.replace(target.ledger_path, stored.serialize())
     if reviews:
         target.ledger_mark_path.touch(0o600)
     return int(reviews)

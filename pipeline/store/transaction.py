@@ -33,6 +33,7 @@ class Transaction:
             recovery_copy.write(
                 store, recovery_copy.RecoveryCopy(manifest.salt, self.tables["forgotten"].read()["digest"].to_pylist())
             )
+        manifest.format = versions.STORE_FORMAT  # An older Debrief would drop the columns that it does not know.
         with cache_folder.emptied(store) if forgets or self.removes_names else nullcontext():
             write_manifest(store, manifest)
         _clear_leftovers(store, manifest)
@@ -60,7 +61,6 @@ def transaction(store: Store, on_busy: Callable[[], None] | None = None) -> Iter
 
 
 def write_manifest(store: Store, manifest: Manifest) -> None:
-    manifest.format = versions.STORE_FORMAT  # An older Debrief would drop the columns that it does not know.
     private_files.sync_folder(store.parts_path)
     private_files.replace(store.manifest_path, checksums.with_checksum(msgspec.json.encode(manifest)))
 

@@ -185,11 +185,11 @@ def starting_with(database: Database, prefix: str) -> list[Place]:
     return database.fetch(sql, Place, [prefix])
 
 
-def repository_of(database: Database, path: str | None, session_id: str | None, project: str) -> str | None:
-    """Returns the repository of the session with this file or id, or else of the project's newest session."""
+def repository_of(database: Database, path: str | None, session_id: str | None) -> str | None:
+    """Returns the repository of the session with this file or id."""
     sql = """
         SELECT repository FROM questions.places
-        WHERE repository IS NOT NULL AND (list_contains(all_paths, $1) OR session_id = $2 OR project = $3)
-        ORDER BY coalesce(list_contains(all_paths, $1) OR session_id = $2, false) DESC, ended_at DESC NULLS LAST LIMIT 1
+        WHERE repository IS NOT NULL AND (list_contains(all_paths, $1) OR session_id = $2)
+        ORDER BY ended_at DESC NULLS LAST LIMIT 1
     """
-    return next(iter(database.column(sql, str, [path, session_id, project])), None)
+    return next(iter(database.column(sql, str, [path, session_id])), None)

@@ -36,6 +36,7 @@ class CallRow(Struct, frozen=True):
     target: str | None
     command: str | None
     lines: int
+    approval_ms: int | None
 
     @property
     def key(self) -> CallKey:

@@ -15,7 +15,7 @@ SELECT
     looping.place IS NOT NULL AS in_loop,
     calls.transcript_id, call_id, origin, parent_id IS NULL AS is_main, path, line_number - lines_before AS line_number,
     called_at, tool, category, status, test_outcome, cause, sign AS error_pattern, target, command,
-    lines_added + lines_removed AS lines
+    lines_added + lines_removed AS lines, approval_ms
 FROM base.own_calls AS calls
 JOIN base.transcripts USING (transcript_id)
 LEFT JOIN looping USING (place)

@@ -78,7 +78,7 @@ def _store(health: StoreHealth) -> Iterator[Text]:
     elif health.sessions is not None and health.transcripts is not None:
         held = f"{words.counted(health.sessions, 'session')} in {words.counted(health.transcripts, 'transcript')}"
         yield f"Format {health.format}, {_size(health.files, health.bytes)}; every part matches its checksum"
-        yield f"{held}; {health.transcripts_without_file:,} of these have no file here"
+        yield f"{held}; {health.transcripts_without_file:,} of these had no file here at the last ingest"
     if health.leftover_files:
         yield f"{words.counted(health.leftover_files, 'leftover file')}, which the next ingest clears"
 

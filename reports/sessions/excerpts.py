@@ -16,7 +16,7 @@ from agent_debrief.queries.questions.story import CallRow
 _LINE_CHARACTERS, _COMMAND_CHARACTERS = 200, 1000
 _SEARCHED_CHARACTERS, _UNFOLDED_LINES = 200_000, 200  # At each end of an output.
 _END_CHARACTERS = 50  # A linter names its rule at the end of a line.
-_ESCAPES = re.compile(r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+_ESCAPES = re.compile(r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))|\x08+")
 _WRAPPERS = re.compile(r"</?(?:tool_use_error|command-(?:name|args))>|<command-message>[^<]*</command-message>")
 _TROUBLE = re.compile(r"(?i)error|fail|fatal|panic|exception|assert|expected|denied|cannot|unable|not found|[✗✕✘×]")
 # A line that says why: an exception, a failed assertion, or a message about a place in a file.
@@ -51,7 +51,8 @@ def action(call: CallRow, given: str) -> str:
     if not given or (call.category == "edit" and call.target):
         return plain(call.command or call.target or "")
     if call.category == "shell":
-        return one_line(without_bodies(given).replace("\\\n", " "), _COMMAND_CHARACTERS)
+        lines = without_secrets(without_bodies(given[:_SEARCHED_CHARACTERS]).replace("\\\n", " ")).split("\n")
+        return one_line(" ↵ ".join(filter(str.strip, lines)), _COMMAND_CHARACTERS)
     try:
         arguments = _ARGUMENTS.decode(given)
     except (ValueError, RecursionError):

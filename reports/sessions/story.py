@@ -48,6 +48,7 @@ class QuotedCall(Struct, frozen=True):
     status: str
     test_outcome: str | None
     cause: str | None
+    approval_ms: int | None
     action: str
     output: list[str]
     whole_output: list[str]  # Only at a chosen place, and if it says more.
@@ -56,9 +57,11 @@ class QuotedCall(Struct, frozen=True):
     def outcome(self) -> str:
         verdict = {"passed": "tests passed", "failed": "tests failed"}.get(self.test_outcome or "")
         status = "failed" if self.cause else "no result" if self.status == "unknown" else self.status
-        return words.joined(
-            ": ", verdict or status, self.cause not in (None, "other", "test_failed") and words.spaced(self.cause)
-        )
+        cause = self.cause not in (None, "other", "test_failed") and words.spaced(self.cause)
+        waited = self.approval_ms and f"after about {words.span(self.approval_ms / 1000)} of waiting for approval"
+        # A linter's complaint stands beside the tests' verdict, and is not its reason.
+        said = words.joined(", " if verdict and self.cause == "lint_failed" else ": ", verdict or status, cause)
+        return words.joined(", ", said, (self.approval_ms or 0) >= 1000 and waited)
 
     @property
     def is_bad(self) -> bool:

@@ -86,7 +86,7 @@ def test_apply_shows_asks_and_undo_leaves_later_edits(cli, fix_id, shop, monkeyp
 def test_undo_refuses_an_edited_line_and_follows_a_moved_one(cli, fix_id, shop):
     cli("apply", fix_id, "--yes")
     (shop / "CLAUDE.md").write_text("- Always check with `npm run type-check`.\n")
-    assert ("was edited" in cli("undo", fix_id, code=2).stderr, verdicts(cli)) == (True, ["reverted"])
+    assert ("now reads" in cli("undo", fix_id, code=2).stderr, verdicts(cli)) == (True, ["reverted"])
     (shop / "CLAUDE.local.md").write_text(f"Mine.\n* {LINE}\n")
     assert verdicts(cli) == ["too_early"]
     cli("undo", fix_id)
@@ -262,3 +262,37 @@ def test_each_setting_goes_into_a_personal_file_and_comes_out_again(home, shop, 
         edit.undo(drafts)
     drafts.write()
     assert sorted(path for path in home.rglob("*.*") if path.name != ".codex") == before
+
+
+@pytest.mark.parametrize(
+    ("purpose", "settings", "is_proposed"),
+    [
+        ("compact", {"autoCompactWindow": 150_000}, False),
+        ("compact", {"autoCompactWindow": 500_000}, True),
+        ("accept_edits", {"permissions": {"defaultMode": "bypassPermissions"}}, False),
+        ("accept_edits", {"permissions": {"defaultMode": "default"}}, True),
+    ],
+)
+@pytest.mark.parametrize("folder", [".", "shop"])
+def test_a_setting_is_not_moved_the_wrong_way(home, shop, folder, purpose, settings, is_proposed):
+    (home / folder / ".claude").mkdir()
+    (home / folder / ".claude" / "settings.json").write_text(json.dumps(settings))
+    assert bool(places.setting(purpose, None, ["claude-code"], shop)) == is_proposed
+
+
+@pytest.mark.parametrize("change", ["subfolder", "name", "remote"])
+def test_the_repository_that_one_is_in_is_found_by_the_stores_name(
+    cli, fix_id, shop, settings_file, monkeypatch, change
+):
+    if change == "subfolder":
+        (shop / "lib").mkdir()
+        monkeypatch.chdir(shop / "lib")
+    elif change == "name":
+        settings_file('[repositories]\n"~/shop" = "ours"')
+    else:
+        (shop / ".git" / "config").write_text('[remote "origin"]\nurl = https://example.com/new/shop\n')
+    assert [fix["id"] for fix in cli.json("fixes", "--repository", ".")["fixes"]] == [fix_id]
+    assert fix_id in cli("apply", "--dry-run").stdout
+    (shop / "vendor" / ".git").mkdir(parents=True)
+    monkeypatch.chdir(shop / "vendor")
+    assert fix_id not in cli("apply", "--dry-run").stdout

@@ -247,6 +247,11 @@ def test_a_slash_command_counts_only_if_the_model_answers_it(transcript):
     transcript.prompt("Review this.", isMeta=True)
     transcript.reply()
     assert len(reading_of(transcript).prompts) == 2
+    transcript.prompt("<command-name>/goal</command-name><command-args>Be green.</command-args>")
+    transcript.prompt("<local-command-stdout>Goal set</local-command-stdout>")
+    transcript.prompt("A goal is active: be green.", isMeta=True)
+    transcript.reply()
+    assert len(reading_of(transcript).prompts) == 3
 
 
 def test_the_most_permissive_mode_stands(transcript):

@@ -143,3 +143,10 @@ def test_a_name_that_only_an_installer_printed_is_dropped_from_old_rows(program,
     call = Call("1", 0, "Bash", "shell", 1, None, 1, None, "failed", target=program, cause="missing_dependency")
     call.sign, call.printed_subject = "no_python_module", "tigerlily"
     assert corrected("calls", to_table("calls", [call], ["old"]), {"old"})["printed_subject"].to_pylist() == [kept]
+
+
+def test_a_backup_keeps_the_formats_of_the_release_that_wrote_the_store(old_store, cli, tmp_path):
+    shutil.copy(DATA / "reports-1" / "reviews.sqlite", old_store)
+    cli("backup", copy := tmp_path / "copy")
+    assert json.loads((copy / "manifest.json").read_bytes())["format"] == 2
+    assert (copy / "reviews.sqlite").read_bytes() == (old_store / "reviews.sqlite").read_bytes()

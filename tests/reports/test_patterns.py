@@ -148,6 +148,7 @@ def test_each_patterns_example_shows_what_was_measured(sessions, cli):
         examples = {row.cause: row.examples[0] for row in recurrences(database).rows}
     shown = {cause: cli("show", each.session_id, "--at", each.line_number).stdout for cause, each in examples.items()}
     assert "notify: 40.0 s" in shown["slow_hook"]
+    assert "ok, after about 1m of waiting for approval" in shown["approval_wait"]
     assert "plugin kit: about " in shown["unused_plugin"]
 
 

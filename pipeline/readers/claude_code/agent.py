@@ -51,6 +51,7 @@ class Agent:
         self._prompt_ids: set[str] = set()
         self._pull_request_remotes: dict[str, None] = {}
         self._slash_command: Prompt | None = None  # It counts once the model answers it.
+        self._local_command: Prompt | None = None  # The runtime answered it, and may yet hand it on to the model.
         self._open_rollups: list[Rollup] = []
 
     def add_message(self, record: Record, message: Message, line: int) -> None:
@@ -72,7 +73,7 @@ class Agent:
         else:
             if self._slash_command:
                 recorder.prompts.append(self._slash_command)
-                self._slash_command = None
+            self._slash_command = self._local_command = None
             origin = self._requests.add(record, message, line, at)
             recorder.timesheet.add("model", at)
             if record.attribution_skill:  # This names its plugin, also where the call did not.
@@ -146,10 +147,13 @@ class Agent:
             self.calls.add_notice(text, at)
             self.recorder.timesheet.add("tool", at)
         if record.is_meta:
+            if self._local_command and any(map(is_typed, texts)):
+                self._slash_command, self._local_command = self._local_command, None
             return
         self._note_arrival(record, texts, line, at)
         self.recorder.saw_plan(next(filter(None, map(plan_in, texts)), None))
-        self._slash_command = None
+        is_answer = any(text.startswith("<local-command-stdout>") for text in texts)
+        self._slash_command, self._local_command = None, self._slash_command if is_answer else None
         if not record.is_compact_summary and record.plan_content == NULL:
             self._add_prompt(record, record.origin, texts, line, at)
 

@@ -3,14 +3,12 @@
 import sys
 
 import click
-from msgspec.structs import replace
 
 from agent_debrief.cli import options
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.words import joined, plain
 from agent_debrief.pipeline.changes.drafts import Drafts
 from agent_debrief.pipeline.changes.journal import Journal
-from agent_debrief.queries.dimensions import FILTERS
 from agent_debrief.workspace import Workspace, fixing
 
 dry_run = click.option("--dry-run", is_flag=True, help="Only show what would change.")
@@ -44,8 +42,7 @@ def apply(
     if not done:
         need_consent(dry_run, yes)
     if not ids and not workspace.scope.filters.keys() & {"repository", "project"}:
-        filters = {**workspace.scope.filters, "repository": FILTERS["repository"].parse(".")}
-        workspace = workspace._replace(scope=replace(workspace.scope, filters=filters))
+        workspace = workspace._replace(scope=workspace.scope.in_repository("."))
     chosen = [(fix, row) for fix, row in workspace.ask(fixing.entries, ids) if ids or fix.remedy]
     if not chosen:
         click.echo("This repository has no fix to apply. `debrief fixes` lists those of all repositories.")

@@ -80,6 +80,10 @@ def entries(database: Database, ids: Sequence[str], examples: int = 3) -> list[t
     recurring = questions.recurrences(database, examples)
     known = {row.id: (fix, row) for row in recurring.rows if (fix := entry_for(row))}
     if unknown := [each for each in ids if each not in known]:
+        if any(change.id == unknown[0] and change.trouble for change in _journal(database)):
+            raise DebriefError(
+                f"{unknown[0]} was applied or dismissed, and no longer recurs in three of these sessions."
+            )
         raise DebriefError(f"No entry has the id {unknown[0]!r}; `debrief fixes` lists them.")
     return [known[each] for each in dict.fromkeys(ids or (fix.id for fix in fixes(database, None, recurring).fixes))]
 
