@@ -62,12 +62,25 @@ _PATTERNS = (
     ErrorPattern(
         "site_refuses",
         450,
-        {r".*failed with status code 40[13]": "Request failed with status code 401"},
+        {r"(?:Error: )?Request failed with status code 403": "Request failed with status code 403"},
         about="host",
         title="`{}` refuses the agent's requests",
         line="`{}` refuses requests from the fetch tool; use another source.",
         is_personal=True,
     ),
+    ErrorPattern(
+        "site_needs_login",
+        455,
+        {r".*failed with status code 40[13]": "AxiosError: Request failed with status code 401"},
+        about="host",
+        title="`{}` refuses the agent's requests",
+    ),
 )
 
-CAUSE = Cause(_PATTERNS, advice=Advice("`{}` is not logged in, or lacks a right"))
+
+def _unless_code_host(usual: Advice | None, _variant: str, subject: str | None) -> Advice | None:
+    """These refuse only their private pages."""
+    return usual._replace(line="") if usual and subject in ("github.com", "gitlab.com", "bitbucket.org") else usual
+
+
+CAUSE = Cause(_PATTERNS, advice=Advice("`{}` is not logged in, or lacks a right"), adapted=_unless_code_host)

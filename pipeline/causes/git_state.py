@@ -17,13 +17,19 @@ _PATTERNS = (
         720,
         {
             r"fatal: The current branch \S+ has no upstream": "fatal: The current branch a has no upstream branch",
-            r"There is no tracking information": "There is no tracking information for the current branch.",
             r"aborted: you must first push": "aborted: you must first push the current branch to a remote",
         },
         subject="upstream",
         title="New branches have no upstream",
         line="Push a new branch with `git push --set-upstream origin HEAD`.",
         cured_by=("add",),
+    ),
+    ErrorPattern(
+        "no_tracking",
+        725,
+        {r"There is no tracking information": "There is no tracking information for the current branch."},
+        subject="tracking",
+        title="The agent pulls a branch that has no upstream",
     ),
     ErrorPattern(
         "push_protected",
@@ -36,7 +42,7 @@ _PATTERNS = (
         "push_behind",
         740,
         {
-            r"! \[rejected\]": " ! [rejected]  main -> main (fetch first)",
+            r"! \[rejected\].*\(fetch first\)": " ! [rejected]  main -> main (fetch first)",
             r"fatal: (?:Need to specify how to reconcile|Not possible to fast-forward)": (
                 "fatal: Not possible to fast-forward, aborting."
             ),
@@ -44,6 +50,13 @@ _PATTERNS = (
         subject="diverged",
         title="The branch has moved on the remote when the agent pushes or pulls",
         line="Run `git pull --rebase` before you push.",
+    ),
+    ErrorPattern(
+        "push_rejected",  # After a rebase or an amend, pulling would undo it.
+        745,
+        {r"! \[rejected\]": " ! [rejected]  tax -> tax (non-fast-forward)"},
+        subject="rejected-push",
+        title="The agent's branch or tag differs from the remote's",
     ),
     ErrorPattern(
         "dirty_tree",
@@ -117,7 +130,7 @@ _PATTERNS = (
             ),
         },
         title="Git does not know `{}`",
-        cured_by=("swap",),
+        cured_by=("branch",),
     ),
     ErrorPattern(
         "git_refuses",

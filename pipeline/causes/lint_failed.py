@@ -15,7 +15,7 @@ _LINT_RULES = {
     "no-unused-vars": "Remove the variables and imports that an edit leaves unused.",
     "no-explicit-any": "Never use the type any; write the real type, or unknown.",
     "no-floating-promises": "Await every promise, or mark it with void.",
-    "no-console": "Do not call console; use the project's logger.",
+    "no-console": "Do not leave calls to console in the code.",
     "prefer-const": "Declare with const whatever is never reassigned.",
     "noUnusedImports": "Remove the imports that an edit leaves unused.",
     "noUnusedVariables": "Remove the variables that an edit leaves unused.",

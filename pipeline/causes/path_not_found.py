@@ -57,6 +57,7 @@ _PATTERNS = (
         about="file",
         stops_tests=True,
         title="Commands are run in a folder that has no `{}`",
+        cured_by=("move",),
     ),
     ErrorPattern(
         "no_config",

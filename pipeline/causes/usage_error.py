@@ -59,7 +59,7 @@ _PATTERNS = (
         },
         subject="windows-shell",
         title="Commands are written for another shell than the one that runs them",
-        line="Commands run in a Windows shell; do not use bash syntax such as `&&` or heredocs.",
+        line="Where a command runs in PowerShell or cmd, use that shell's own syntax and quoting, not bash's.",
         is_personal=True,
     ),
     ErrorPattern(
@@ -135,7 +135,7 @@ _PATTERNS = (
         },
         about="program",
         title="`{}` asks for a terminal, which the agent does not have",
-        cured_by=("add", "wrap"),
+        cured_by=("add", "wrap", "swap"),
     ),
     ErrorPattern(
         "folder_for_file",

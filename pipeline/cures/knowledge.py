@@ -1,14 +1,12 @@
 """What is known about commands: which stand in for each other, which prepare the work, and which weaken a safeguard."""
 
 import re
-from difflib import SequenceMatcher
 from posixpath import splitext
 
 from agent_debrief.pipeline.shell.commands import CommandSet
 from agent_debrief.pipeline.shell.launchers import bare_name
 
 _FAMILIES = (
-    "npm pnpm yarn bun",
     "python py",
     "grep rg ag",
     "find fd",
@@ -21,7 +19,7 @@ _FAMILIES = (
     "gradle gradlew",
     "mvn mvnw",
     "terraform tofu",
-    "main master trunk develop",
+    "compose dockercompose",
     "fmt format",
     "typecheck checktypes types tsc",
     ".js .jsx .cjs .mjs .ts .tsx .cts .mts",
@@ -29,15 +27,15 @@ _FAMILIES = (
     ".json .jsonc .toml .yaml .yml",
 )
 _FAMILY_OF = {name: names for names in _FAMILIES for name in names.split()}
-_TASK = r"(?:(?:--filter|-F|-C|--prefix|--dir|-w) \S+ |-r |run )*(?:\w+[:.-])?(?:{})(?:[:.-](?!check)\S+)?"
+_PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}  # Each has its own lock file.
+MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+_TASK = r"(?:(?:--filter|-F|-C|--prefix|--dir|-w) \S+ |-r |run |turbo )*(?:\w+[:.-])?(?:{})(?:[:.-](?!check)\S+)?"
 _TASK_RUNNERS = "npm pnpm yarn bun make just mise task turbo nx gradle gradlew mvn mvnw deno"
 
 PREPARES = CommandSet(
     {
         _TASK_RUNNERS: _TASK.format("install|i|ci|build|compile|generate|gen|codegen|deps|setup|bootstrap") + "|$",
-        "pip pip3 uv poetry pdm pipenv bundle composer brew apt apt-get conda gem pod playwright": (
-            r"(?:pip |tool )?(?:install|sync)"
-        ),
+        "pip pip3 uv poetry pdm pipenv bundle composer conda gem pod playwright": (r"(?:pip )?(?:install|sync)"),
         "go cargo dotnet mix swift flutter dart prisma buf": (
             r"build|fetch|restore|generate|install|compile|deps\.get|pub get|mod (?:download|tidy)"
         ),
@@ -45,6 +43,7 @@ PREPARES = CommandSet(
         "tsc": r"-b|--build",
     }
 )
+INSTALLS = CommandSet({"npm pnpm yarn bun pip pip3 uv poetry bundle composer": "(?:pip )?(?:install|i|ci|sync)"})
 _ONLY_CHECKS = r"(?!(?:.* )?--?(?:check|diff|verify|dry-run))"
 FORMATS = CommandSet(
     {
@@ -65,25 +64,46 @@ _WEAKENS = re.compile(
     r"|approve|ours|theirs|update-?snap|amend|delete|prune|dry-run|help|version|list|collect-only).*"
     r"|--no-(?!pager$|edit$|color$|progress$).*"
 )
-_HARMLESS_SHORT_FLAGS = {"-u", "-r", "-R", "-p", "-T"}
+SAFEGUARD = re.compile(r"--(?:dry-?run|check|frozen.*|locked|immutable|strict|ff-only)")
+OFTEN_REFUSED = ("--force", "--no-verify")
+# By error pattern, the flags that are right whatever the day's work is.
+USUAL_FLAGS = {"no_upstream": ("-u", "--set-upstream"), "needs_terminal": ("--fill", "--no-edit", "--no-pager")}
 _HARMLESS_VARIABLE = re.compile(r"(?:\w*CACHE\w*|\w*cache|PYTHONPATH|CI|GIT_PAGER|GIT_EDITOR)=")
-_TEST = re.compile(r"test|spec")
+# With one of these in its name, a file is another one, and not the same under a longer name.
+_VARIANTS = re.compile(
+    r"tests?|specs?|e2e|stories|mocks?|examples?|samples?|template|local|dev|prod|production|staging|build|base|lock|old"
+    r"|docs|d"
+)
 
 
 def family_of(word: str) -> str:
     """Returns one name for the programs, tasks or types of file that do the same job."""
-    name = bare_name(word).rstrip("0123456789.")
+    name = re.sub(r"(?<=^python)[\d.]+$|(?<=^pip)[\d.]+$", "", bare_name(word))
     return _FAMILY_OF.get(name, name)
 
 
-def are_alike(old: str, new: str) -> bool:
-    """Returns whether one name may be what was meant by another. A test is no stand-in for the code that it tests."""
-    if old == new or bool(_TEST.search(old)) != bool(_TEST.search(new)):
+def may_stand_in(old: str, new: str, *, is_asked_for: bool) -> bool:
+    """Returns whether one program does another's job. Unasked, only npm, the usual first guess, gives way."""
+    return family_of(old) == family_of(new) or ((is_asked_for or old == "npm") and {old, new} <= _PACKAGE_MANAGERS)
+
+
+def are_alike(old: str, new: str, *, may_grow: bool = False) -> bool:
+    """Returns whether one name is another spelling of the other.
+
+    With `may_grow`, it may also have gained or lost one word, as a file's name does.
+    """
+    (one, one_ending), (other, other_ending) = splitext(old), splitext(new)
+    if old == new or family_of(one_ending) != family_of(other_ending):
         return False
-    (one, one_ending), (other, other_ending) = (splitext(re.sub(r"[-_:]", "", name.lower())) for name in (old, new))
-    is_near = one in other or other in one or SequenceMatcher(None, one, other).ratio() >= 0.8
-    is_same_type = not (one_ending and other_ending) or family_of(one_ending) == family_of(other_ending)
-    return is_same_type and (is_near or family_of(one) == family_of(other))
+    fewer, more = sorted(map(_words_in, (one, other)), key=len)
+    if len({family_of("".join(each)).removesuffix("s") for each in (fewer, more)}) == 1:
+        return True
+    has_grown = may_grow and bool(fewer) and len(more) == len(fewer) + 1 and {*fewer} < {*more}
+    return has_grown and not any(map(_VARIANTS.fullmatch, {*more} - {*fewer}))
+
+
+def _words_in(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])", name)]
 
 
 def weakens(words: tuple[str, ...]) -> bool:
@@ -93,8 +113,3 @@ def weakens(words: tuple[str, ...]) -> bool:
         or ("=" in word and not word.startswith("-") and not _HARMLESS_VARIABLE.match(word))
         for word in words
     )
-
-
-def is_plain_flag(word: str) -> bool:
-    """Returns whether a word is a flag whose name tells what it does, or a short one that is known to be harmless."""
-    return word in _HARMLESS_SHORT_FLAGS or (word.startswith("--") and word not in ("--", "--verbose", "--quiet"))

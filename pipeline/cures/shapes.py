@@ -7,76 +7,44 @@ stand-in for the old one, and something must vouch for every word that is kept.
 import posixpath
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cached_property
 from itertools import dropwhile, pairwise
-from typing import Any
-
-import msgspec
-from msgspec import Struct
 
 from agent_debrief.pipeline.cures import PLAIN_WORD, Difference, Shape, knowledge
+from agent_debrief.pipeline.cures.attempts import (
+    Attempt,
+    Step,
+    Words,
+    head_of,
+    hunk,
+    launched,
+    program_in,
+    relative,
+    works,
+)
+from agent_debrief.pipeline.cures.errors import READ, Error
 from agent_debrief.pipeline.diagnosis.subjects import base_name
-from agent_debrief.pipeline.schema import Call
-from agent_debrief.pipeline.shell import effects, vouching
-from agent_debrief.pipeline.shell.classify import Command
-from agent_debrief.pipeline.shell.launchers import bare_name, peel
-from agent_debrief.pipeline.shell.marked_secrets import HIDDEN
+from agent_debrief.pipeline.shell import vouching
+from agent_debrief.pipeline.shell.launchers import bare_name
 from agent_debrief.pipeline.shell.redaction import redact
-from agent_debrief.pipeline.shell.statuses import own_status
-from agent_debrief.pipeline.shell.syntax import TOKEN, SimpleCommand, parse, unquote, without_heredocs
+from agent_debrief.pipeline.shell.syntax import TOKEN, unquote, without_heredocs
 from agent_debrief.pipeline.shell.vocabulary import is_known
 
-Words = tuple[str, ...]
 Found = tuple[Difference, str]  # With its context.
 
-_MOST_STEPS, _MOST_WORDS, _READ = 12, 60, 4_000
-_REJECTS_NEXT = "unknown|unrecogni[sz]ed|unexpected|invalid|illegal|no such|not defined|not support|additional"
-_REJECTS_LAST = "is not|was not expected|was provided"
-_REJECTS = r"(?i)(?:{next})[^\n]{{0,60}}?(?<![\w-]){0}(?![\w-])|(?<![\w-]){0}\W{{1,3}}(?:{last})"
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
-_TWO_SUBCOMMANDS = {"gh", "glab", "docker", "aws", "gcloud", "kubectl"}
+_TWO_SUBCOMMANDS = {"gh", "glab", "docker", "aws", "gcloud", "kubectl", "prisma"}
 _INCIDENTAL = re.compile(r"env|time|timeout|nohup|command|exec|\d+[smh]?")
+_PROBES = {"--version", "-V", "--help", "version", "help"}
+_ELSEWHERE = ("/", "~", "$", "..")
 
 
-class Attempt(Struct, gc=False):
-    """A call with its text."""
-
-    call: Call
-    given: Any = None  # A tool's input, as JSON or decoded.
-    command: Command | None = None
-    output: str = ""
-    exit_code: int | None = None
-
-    def steps(self) -> tuple[list[Words], list[Words]]:
-        """Returns the words of each simple command, and of those whose failure would have shown."""
-        steps, every, sure = parse(self.text)[:_MOST_STEPS], [], []
-        for index, step in enumerate(steps):
-            if 0 < len(step.words) <= _MOST_WORDS:
-                every.append(tuple(step.words))
-                may_hide = "/dev/null" in self.text or "||" in self.text or step.then in "?&"
-                if not may_hide or own_status(steps, index, self.output, self.exit_code) == 0:
-                    sure.append(every[-1])
-        return every, sure
-
-    @property
-    def text(self) -> str:
-        return self.command.text if self.command else ""
-
-    def confirmed_words(self) -> set[str]:
-        return vouching.confirmed_words(self.command, self.output, self.exit_code) if self.command else set()
-
-    def arguments(self) -> dict[str, Any]:
-        with suppress(ValueError, TypeError, RecursionError):
-            return self.given if isinstance(self.given, dict) else msgspec.json.decode(self.given, type=dict)
-        return {}
-
-
-def find(failed: Attempt, worked: list[Attempt], shapes: tuple[Shape, ...], files: vouching.Files) -> Found | None:
+def find(
+    failed: Attempt, worked: list[Attempt], shapes: tuple[Shape, ...], files: vouching.Files, cwd: str | None
+) -> Found | None:
     """Returns the first difference of these shapes that may be stored and weakens nothing."""
     if not (worked and shapes):
         return None
-    failure = _Failure(failed, worked, files)
+    failure = _Failure(failed, worked, files, cwd)
     for difference, context in failure.of_commands(shapes) if failed.command else failure.of_tool():
         if difference.shape in shapes and not knowledge.weakens(difference.add) and failure.may_store(difference):
             return difference, context
@@ -84,170 +52,219 @@ def find(failed: Attempt, worked: list[Attempt], shapes: tuple[Shape, ...], file
 
 
 class _Failure:
-    def __init__(self, failed: Attempt, worked: list[Attempt], files: vouching.Files) -> None:
-        call = failed.call
-        self._failed, self._worked, self._files = failed, worked, files
+    def __init__(self, failed: Attempt, worked: list[Attempt], files: vouching.Files, cwd: str | None) -> None:
+        self._call = call = failed.call
+        self._failed, self._worked, self._files, self._cwd = failed, worked, files, cwd
         self._subject = call.subject or call.printed_subject or (call.target if call.refused_by else None)
-        self._error, self._is_refused = failed.output[:_READ] + "\n" + failed.output[-_READ:], bool(call.refused_by)
+        self._error, self._is_missing = Error(failed), call.cause == "command_not_found"
         self._names = {self._subject or ""}
         self._unread = [failed]  # Their words join the names when one is asked for, which few failures come to.
 
-    def may_store(self, difference: Difference) -> bool:
-        return self._is_vouched(difference.remove) and self._is_vouched(difference.add)
+    def may_store(self, found: Difference) -> bool:
+        folder = (found.folder,) if found.folder else ()
+        return not found.folder.startswith(_ELSEWHERE) and all(map(self._is_vouched, (found.remove, found.add, folder)))
 
     def of_tool(self) -> Iterator[Found]:
         """Yields what differs in the next call of the same tool: a parameter that the error names, or a name."""
-        tool, old = self._failed.call.tool, self._failed.arguments()
+        tool, old, error = self._call.tool, self._failed.arguments(), self._error
         for new in [each.arguments() for each in self._worked if each.call.tool == tool][:2] if old else ():
-            gone, added = (
-                tuple(key for key in one if key not in other and _stands_in(key, self._error) and vouching.is_name(key))
-                for one, other in ((old, new), (new, old))
-            )
+            gone = tuple(key for key in old if key not in new and error.rejects(key) and vouching.is_name(key))
+            added = tuple(key for key in new if key not in old and error.names(key) and vouching.is_name(key))
             self._names.update(gone, added)
-            if self._failed.call.sign == "bad_arguments" and (gone or added):
-                shape: Shape = "parameter" if gone and added else "drop" if gone else "add"
-                yield Difference(shape, gone[:1], added[:1]), tool
+            if self._call.sign == "bad_arguments" and (gone or added):
+                shape: Shape = "parameter" if len(gone) == len(added) == 1 else "drop" if gone else "add"
+                yield Difference(shape, gone[:1], () if shape == "drop" else added[:1]), tool
             for key in old.keys() & new.keys():
                 if isinstance(old[key], str) and isinstance(new[key], str):
                     self._names.add(base_name(new[key]))  # The tool found what it names.
-                    yield from self._renamed(old[key].replace("\\", "/"), new[key].replace("\\", "/"))
+                    yield from self._renamed(old[key], new[key], "")
 
     def of_commands(self, shapes: tuple[Shape, ...]) -> Iterator[Found]:
-        steps, _ = self._failed.steps()
-        named = [step for step in steps if any(self._is_subject(word) for word in step)]
-        suspects = named or [step for step in steps if _works(step)] or steps
-        between: list[Words] = []
+        steps, _ = self._failed.steps(self._cwd)
+        named = [step for step in steps if any(map(self._is_subject, step.words))]
+        suspects = named or [step for step in steps if works(step.words)] or steps
+        later, sure = list[Step](), list[Step]()
         for attempt in filter(lambda each: each.command, self._worked):
-            later, sure = attempt.steps()
             self._unread.append(attempt)
             if "quote" in shapes:
                 yield from self._quoted(attempt)
-            if suspects and all(step in sure for step in suspects):
-                yield from self._prepared(suspects[-1], between + later[: later.index(suspects[-1])], steps)
+            every, shown = attempt.steps(self._cwd)
+            later, sure = later + every, sure + shown
+            if suspects and all(step in shown for step in suspects):
+                # The same command works now, so nothing was wrong with its words.
+                between = later[: len(later) - later[::-1].index(suspects[-1]) - 1]
+                yield from self._prepared(suspects[-1], [step for step in between if step not in steps])
                 return
-            for old in (step for step in suspects if step not in later):
-                for new in (step for step in sure if step not in steps):
-                    yield from self._other_program(old, new)
-                    yield from self._other_arguments(old, new)
-            between += later
+        for index, new in enumerate(later):
+            if new in sure and new not in steps:
+                for old in (step for step in suspects if _PROBES.intersection(new.words) <= {*step.words}):
+                    yield from self._other_step(old, new, [step for step in later[:index] if step not in steps], later)
+
+    def _other_step(self, old: Step, new: Step, between: list[Step], later: list[Step]) -> Iterator[Found]:
+        """Yields the one thing that differs between two steps: a word, the folder, or what is installed."""
+        is_prepared = any(launched(step.words) in knowledge.PREPARES for step in between)
+        is_same_place = old.folder == new.folder
+        if self._is_missing or (is_same_place and not is_prepared):
+            yield from self._other_program(old.words, new.words)
+        if is_prepared:
+            if is_same_place and head_of(old.words) == head_of(new.words):
+                yield from self._prepared(new, between)
+        elif is_same_place:
+            yield from self._other_arguments(old, new.words, later)
+        elif old.words == new.words and not old.folder and (context := self._context(new.words)):
+            yield Difference("move", add=("cd", new.folder), folder=new.folder), context
 
     def _quoted(self, attempt: Attempt) -> Iterator[Found]:
-        before, after = (
-            without_heredocs(each.command.text) if each.command else "" for each in (self._failed, attempt)
-        )
-        for *_, word in TOKEN.findall(after[:_READ]):
+        before, after = without_heredocs(self._failed.text), without_heredocs(attempt.text)
+        for *_, word in TOKEN.findall(after[:READ]):
             bare = unquote(word)
-            is_rejected = bare in self._error or ("(" in bare and self._failed.call.sign == "shell_syntax")
+            is_rejected = bare in self._error.text or ("(" in bare and self._call.sign == "shell_syntax")
             if word not in before and is_rejected and re.search(r"[*?[(]|^=", bare) and f" {bare} " in f"{before} ":
                 yield Difference("quote"), bare if self._is_vouched((bare,)) else ""
 
-    def _prepared(self, again: Words, between: list[Words], before: list[Words]) -> Iterator[Found]:
+    def _prepared(self, again: Step, between: list[Step]) -> Iterator[Found]:
         """Yields the step after which the same command worked, if it was the only one that did anything."""
-        done = {step for step in between if step not in before and _works(step) and step[:2] != ("git", "add")}
-        if len(done) != 1 or not (context := self._context(again)):
+        done = {step for step in between if works(step.words) and step.words[:2] != ("git", "add")}
+        if len(done) != 1 or not works(again.words) or not (context := self._context(again.words)):
             return
-        words = done.pop()
+        words, folder = (step := done.pop()).words, step.folder
         if words[0] in ("source", ".") and words[-1].endswith("/activate"):
-            yield Difference("activate", add=words), context
-        elif (step := SimpleCommand(peel(list(words)), [])) in knowledge.PREPARES:
-            yield Difference("prepare", add=words), context
-        elif step in knowledge.FORMATS:
-            while len(words) > _program_in(words) + 1 and re.search(r"\.\w+$|/", words[-1]) and words[-1] != "./...":
-                words = words[:-1]  # These are the files of that day.
-            yield Difference("format", add=words), context + " --check" * ("--check" in again)
+            if folder == again.folder and not words[-1].startswith(_ELSEWHERE):
+                yield Difference("activate", add=words), context
+        elif launched(words) in knowledge.PREPARES:
+            if launched(again.words) not in knowledge.INSTALLS and not {"-g", "--global"}.intersection(words):
+                yield Difference("prepare", add=words, folder=folder), context
+        elif launched(words) in knowledge.FORMATS:
+            start = program_in(words) + 1  # After it, the files are those of that day.
+            rest = (word for word in words[start:] if word == "./..." or not re.search(r"^[^-].*(?:\.\w+$|/)", word))
+            yield (
+                Difference("format", (), (*words[:start], *rest), folder),
+                context + " --check" * ("--check" in again.words),
+            )
 
     def _other_program(self, old: Words, new: Words) -> Iterator[Found]:
         """Yields another launcher, or another program of the same family."""
-        one, other = _program_in(old), _program_in(new)
-        if knowledge.family_of(old[one]) != knowledge.family_of(new[other]):
+        one, other = program_in(old), program_in(new)
+        is_refused, names = bool(self._call.refused_by), (bare_name(old[one]), bare_name(new[other]))
+        if not knowledge.may_stand_in(*names, is_asked_for=is_refused):
             return
-        _, remove, add = _hunk(old[: one + 1], new[: other + 1])
-        add = tuple(dropwhile(_INCIDENTAL.fullmatch, add))
-        remove = tuple(word for word in remove if self._is_subject(word) or not _INCIDENTAL.fullmatch(word))
-        is_blamed = any(map(self._is_subject, (*remove, old[one])))
-        is_missing = self._failed.call.cause == "command_not_found"
-        if old[one + 1 :] != new[other + 1 :] and not (is_blamed and (is_missing or self._is_refused)):
+        is_blamed = any(map(self._is_subject, old[: one + 1])) and (self._is_missing or is_refused)
+        if old[one + 1 :] != new[other + 1 :] and not is_blamed:
             return
-        program = bare_name(new[other]) if self._is_vouched((bare_name(new[other]),)) else ""
-        if add and self._is_offered(add) and (remove or program):
-            yield (Difference("swap", remove, add), "") if remove else (Difference("wrap", add=add), program)
-        elif not add and any(map(self._is_subject, remove)):
-            yield Difference("unwrap", remove), "" if is_missing else program
+        before = tuple(
+            dropwhile(lambda word: _INCIDENTAL.fullmatch(word) and not self._is_subject(word), old[: one + 1])
+        )
+        after = tuple(dropwhile(_INCIDENTAL.fullmatch, new[: other + 1]))
+        start, remove, add = hunk(before, after)
+        is_elsewhere = any(word.startswith(_ELSEWHERE) for word in add)
+        if not before or not after or (is_elsewhere and (not self._is_missing or "/tmp/" in " ".join(add))):
+            return
+        if is_refused and not self._error.offers(add):
+            return
+        if start == 0 and add and not remove:
+            if self._is_vouched(before):
+                yield Difference("wrap", add=add), " ".join(before)
+        elif start == 0 and remove and not add:
+            if is_blamed and self._is_subject(remove[0]):
+                is_general = _INCIDENTAL.fullmatch(remove[0])
+                if is_general or self._is_vouched(after):
+                    yield (
+                        Difference("unwrap", remove[:1] if is_general else remove),
+                        "" if is_general else " ".join(after),
+                    )
+        elif (
+            start == 0
+            and len(remove) == len(add) == 1
+            and knowledge.may_stand_in(*remove, *add, is_asked_for=is_refused)
+        ):
+            yield Difference("swap", remove, add), ""
+        elif add and len(after) > 1:  # Cut out of its launcher, a part would mean nothing.
+            yield Difference("swap", before, after), ""
 
-    def _other_arguments(self, old: Words, new: Words) -> Iterator[Found]:
-        start, remove, add = _hunk(old, new)
-        if start <= _program_in(old):
+    def _other_arguments(self, step: Step, new: Words, later: list[Step]) -> Iterator[Found]:
+        old = step.words
+        start, remove, add = hunk(old, new)
+        if start <= program_in(old):
             return
         if len(remove) == len(add) == 1:
-            if self._failed.call.cause == "path_not_found":
-                yield from self._renamed(remove[0], add[0])
-            elif (self._is_subject(remove[0]) or self._is_rejected(remove[0])) and self._may_replace(*remove, *add):
-                context = self._context(old[:start])
-                yield Difference("swap", remove, add), context + f" {HIDDEN}" * (len(context.split()) < start)
-        for found in self._other_flags(old, new):
-            if self._context(old[:start]) and self._context(new).startswith(self._context(old)):
+            yield from self._renamed(remove[0], add[0], step.folder)
+            yield from self._other_revision(remove[0], add[0])
+            if self._may_replace(remove[0], add[0]) and (context := self._context(old[:start])):
+                is_flag = remove[0].startswith("-")
+                if is_flag or len(context.split()) == start:
+                    yield Difference("swap", remove, add, "" if is_flag else step.folder), context
+        for found in self._other_flags(old, new, later):
+            if self._context(old[:start]) and f"{self._context(new)} ".startswith(f"{self._context(old)} "):
                 yield found
 
-    def _other_flags(self, old: Words, new: Words) -> Iterator[Found]:
+    def _other_flags(self, old: Words, new: Words, later: list[Step]) -> Iterator[Found]:
         """Yields a flag that was added, and a flag, a field or an ignored path that was left out."""
-        start, remove, add = _hunk(old, new)
-        if not remove and knowledge.is_plain_flag(add[0]) and not knowledge.weakens(add) and self._is_offered(add[:1]):
-            # Further operands, such as a branch, differ each time.
-            yield Difference("add", add=add[:2]), self._context(old[:start])
+        start, remove, add = hunk(old, new)
+        if not remove and not knowledge.weakens(add):
+            is_wanted = self._error.offers(add[:1]) if self._call.refused_by else self._error.asks_for(add[0])
+            if add[0] in knowledge.USUAL_FLAGS.get(self._call.sign or "", ()) or (is_wanted and len(add) == 1):
+                # After a remote, the branch differs each time.
+                yield Difference("add", add=add[: 1 + (self._call.sign == "no_upstream")]), self._context(old[:start])
         if self._subject and not add and self._subject in (parts := remove[0].split("/")):
             path = "/".join(parts[: parts.index(self._subject) + 1])
-            if path in self._error and self._is_vouched((path,)):
+            if path in self._error.text and self._is_vouched((path,)):
                 yield Difference("ignored", (self._subject,)), path
-        kept = {part for word in new for part in re.split("[,=]", word)}
         for before, word in pairwise(old):
-            is_fields = before.startswith("--") and "field" in self._error.lower()
+            is_fields = before.startswith("--") and "field" in self._error.text.lower()
             for name in word.split(",") if is_fields else [word.partition("=")[0]] * word.startswith("-"):
-                if name not in kept and name.strip("-") and self._is_rejected(name):
+                if name.strip("-") and self._is_unwanted(name, add) and not _is_kept(name, old, later):
                     self._names.update(filter(vouching.is_name, [name] * is_fields))
                     yield Difference("drop", (name,)), self._context(old) + f" {before}" * (name[0] != "-")
 
-    def _renamed(self, old: str, new: str) -> Iterator[Found]:
+    def _is_unwanted(self, name: str, added: Words) -> bool:
+        """Returns whether the error is about this flag or field, and doing without it is safe."""
+        if not self._call.refused_by:
+            return self._error.rejects(name) and not knowledge.SAFEGUARD.fullmatch(name)
+        # With another flag in its place, the agent may only have got round the refusal.
+        is_blamed = self._error.names(name) or name in knowledge.OFTEN_REFUSED
+        return is_blamed and all(self._error.offers((word,)) for word in added if word.startswith("-"))
+
+    def _renamed(self, old: str, new: str, folder: str) -> Iterator[Found]:
         """Yields a like name in the same folder."""
-        names = base_name(old), base_name(new)
-        is_beside = posixpath.dirname(old.rstrip("/")) == posixpath.dirname(new.rstrip("/"))
-        if names[0] == self._subject and is_beside and knowledge.are_alike(*names):
-            yield Difference("rename", names[:1], names[1:]), ""
+        if base_name(old) == self._subject and knowledge.are_alike(base_name(old), base_name(new), may_grow=True):
+            paths = [relative(posixpath.join(folder, each), self._cwd) for each in (old, new)]
+            (one, remove), (other, add) = map(posixpath.split, paths)
+            if one == other:
+                yield Difference("rename", (remove,), (add,), base_name(one) if one.startswith(_ELSEWHERE) else one), ""
+
+    def _other_revision(self, old: str, new: str) -> Iterator[Found]:
+        if (wrong := self._subject or "") in knowledge.MAIN_BRANCHES and wrong in old:
+            for right in (name for name in knowledge.MAIN_BRANCHES if old.replace(wrong, name) == new):
+                yield Difference("branch", (wrong,), (right,)), ""
 
     def _may_replace(self, old: str, new: str) -> bool:
-        if self._is_refused or old.startswith("-") != new.startswith("-"):
-            return self._is_refused and self._is_offered((new,))
-        return knowledge.is_plain_flag(new) if new.startswith("-") else knowledge.are_alike(*map(base_name, (old, new)))
+        if self._call.refused_by:
+            return self._error.names(old) and self._error.offers((new,))
+        if old.startswith("-"):
+            is_meant = self._error.offers((new,)) or knowledge.are_alike(old, new)
+            return self._error.rejects(old) and new.startswith("--") and is_meant
+        return (self._is_subject(old) or self._error.rejects(old)) and knowledge.are_alike(old, new)
 
     def _context(self, words: Words) -> str:
-        """Returns the start of a command, up to its subcommand or its task, as far as that may be stored."""
-        end = start = _program_in(words) + 1
-        depth = 1 + (bare_name(words[start - 1]) in _TWO_SUBCOMMANDS or words[start : start + 1] == ("run",))
+        """Returns the start of a command, up to its subcommand, its task or its script, if that may be stored."""
+        end = start = program_in(words) + 1
+        name = bare_name(words[start - 1])
+        if vouching.INTERPRETER.fullmatch(name):  # What is true of one script is not true of the next.
+            if not vouching.SCRIPT.fullmatch("".join(words[start : start + 1])):
+                return ""
+            end = start = start + 1
+        depth = 1 + (name in _TWO_SUBCOMMANDS or words[start : start + 1] == ("run",))
         while end < min(start + depth, len(words)) and _SUBCOMMAND.fullmatch(words[end]):
             if (words[end] in self._files and not is_known(words[end])) or not self._is_vouched(words[end : end + 1]):
                 break
             end += 1
-        choices = (words[:end], (bare_name(words[start - 1]), *words[start:end]))
-        is_plain = not any(re.search(r"[/=]", word) or _INCIDENTAL.fullmatch(word) for word in words[:start])
+        program = program_in(words)
+        choices = (words[:end], (name, *words[program + 1 : end]))
+        is_plain = not any(re.search(r"[/=]", word) or _INCIDENTAL.fullmatch(word) for word in words[: program + 1])
         return next((" ".join(each) for each in choices[not is_plain :] if self._is_vouched(each)), "")
 
     def _is_subject(self, word: str) -> bool:
         return base_name(word) == self._subject
-
-    def _is_rejected(self, word: str) -> bool:
-        if self._is_refused:
-            return _stands_in(word, self._error)
-        pattern = rf"(?:{re.escape(word)}|-- '?{word[1]})" if re.fullmatch(r"-\w", word) else re.escape(word)
-        may_be = word.lstrip("-") in self._error and self._rejects_any
-        return may_be and bool(re.search(_REJECTS.format(pattern, next=_REJECTS_NEXT, last=_REJECTS_LAST), self._error))
-
-    @cached_property
-    def _rejects_any(self) -> bool:
-        """Most errors reject no word, and then no pattern need be compiled."""
-        return bool(re.search(f"{_REJECTS_NEXT}|{_REJECTS_LAST}", self._error.lower()))
-
-    def _is_offered(self, words: Words) -> bool:
-        """Returns False for words that get past a refusal which did not ask for them."""
-        return not self._is_refused or all(_stands_in(word, self._error) for word in words)
 
     def _is_vouched(self, words: Words) -> bool:
         while self._unread:
@@ -261,24 +278,7 @@ class _Failure:
         )
 
 
-def _works(words: Words) -> bool:
-    return not effects.changes_nothing([SimpleCommand(peel(list(words)), [])])
-
-
-def _program_in(words: Words) -> int:
-    """Returns the index of the program, after any variables and launchers."""
-    index = min(len(words) - len(peel(list(words))), len(words) - 1)
-    following = "".join(words[index + 1 : index + 2])
-    is_script = words[index] in ("bash", "sh") and following.endswith(".sh")
-    return index + (is_script or (words[index], following) == ("uv", "pip"))
-
-
-def _hunk(old: Words, new: Words) -> tuple[int, Words, Words]:
-    """Returns where two commands first differ, and the words of each between their common start and end."""
-    start = len(posixpath.commonprefix([old, new]))
-    end = len(posixpath.commonprefix([old[start:][::-1], new[start:][::-1]]))
-    return start, old[start : len(old) - end], new[start : len(new) - end]
-
-
-def _stands_in(word: str, text: str) -> bool:
-    return word in text and bool(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", text))
+def _is_kept(name: str, old: Words, later: list[Step]) -> bool:
+    """Returns whether the same program took this flag or field afterwards, perhaps in another place."""
+    program = old[program_in(old)]
+    return any(program in step.words and name in re.split("[ ,=]", " ".join(step.words)) for step in later)

@@ -3,7 +3,7 @@
 import msgspec
 
 from agent_debrief.pipeline.cures import Shape, shapes
-from agent_debrief.pipeline.cures.shapes import Attempt
+from agent_debrief.pipeline.cures.attempts import Attempt
 from agent_debrief.pipeline.diagnosis.table import BY_NAME, CAUSES
 from agent_debrief.pipeline.schema import Call
 from agent_debrief.pipeline.shell.vouching import Files
@@ -44,10 +44,15 @@ class Watch:
         if not (self._finished and self._finished[-1] is attempt):
             self._finished.append(attempt)
 
-    def finish(self, files: Files) -> None:
+    def saw_prompt(self) -> None:
+        """The person may have mended it, so what works from here on shows nothing."""
+        self._closed += self._open
+        self._open, self._finished = [], []
+
+    def finish(self, files: Files, cwd: str | None) -> None:
         for failed, later in self._closed + self._open:
             call = failed.call
-            if not call.cure and (found := shapes.find(failed, _worked(call, later), _shapes_for(call), files)):
+            if not call.cure and (found := shapes.find(failed, _worked(call, later), _shapes_for(call), files, cwd)):
                 call.cure, call.cure_context = msgspec.json.encode(found[0]).decode(), found[1]
 
 

@@ -116,6 +116,7 @@ class Recorder:
         """Returns the row for a person's prompt, which the reader adds to `prompts` if it counts."""
         if self.is_quoting:
             self._quotes.prompts[prompt_id] = text
+        self._watch.saw_prompt()
         return Prompt(prompt_id, line, self.tick(at))
 
     def add_prompt(self, prompt_id: str, line: int, at: int | None, text: str) -> None:
@@ -196,7 +197,8 @@ class Recorder:
     def start_command(self, call: Call, text: str, directory: str | None) -> Command:
         """Takes in a shell call's command. In another `directory` it is another action, unless it begins with `cd`."""
         self.quote(call, text)
-        command = self._watch.attempt(call).command = classify(text, self.settings.test_commands)
+        command, attempt = classify(text, self.settings.test_commands), self._watch.attempt(call)
+        attempt.command, attempt.directory = command, directory
         call.target, call.git_step = vouching.program_of(command), command.git_step
         if command.runs_tests:
             call.test_outcome = "unknown"
@@ -265,7 +267,7 @@ class Recorder:
                 call.cause = "other"
         self.actions.saw_file(self.cwd)
         if self.settings.keep_commands:
-            self._watch.finish(self.actions.files)
+            self._watch.finish(self.actions.files, self.cwd)
             self._note_names_written()
         self.actions.number(self.calls)
         self._number_tests_and_files()

@@ -26,9 +26,10 @@ cures AS (
     FROM hits
     JOIN (SELECT number, sessions FROM recurring) USING (number)
     WHERE cure IS NOT NULL
-    GROUP BY number, cure, sessions
+    -- A flag is wrong or wanted for one command, so those sessions must agree on that too.
+    GROUP BY number, cure, sessions, if(regexp_matches(cure, '^\["(drop|add|ignored)"'), cure_context, NULL)
     HAVING count(*) >= greatest(3, sessions / 2)
-    QUALIFY row_number() OVER (PARTITION BY number ORDER BY max(last_at) DESC, cure) = 1
+    QUALIFY row_number() OVER (PARTITION BY number ORDER BY max(last_at) DESC, cure, min(cure_context)) = 1
 ),
 
 -- A session counts 1, and 1 more for each dollar and each ten minutes that it lost, up to 10. That halves every 30 days.

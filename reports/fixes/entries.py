@@ -51,7 +51,7 @@ def entry_for(row: Recurrence) -> Fix | None:
         saving = (_part(row.cost_usd, votes / row.sessions), _part(row.seconds, votes / row.sessions))
         # The rule's own line may say the same, and also when it holds.
         if not (found.shape == "add" and found.add[0] in wording.line):
-            wording = wording._replace(line=found.line(context), is_personal=found.is_personal(row.cause))
+            wording = wording._replace(line=found.line(context), is_personal=found.is_personal(row.cause, context))
     root, remedy, change = places.root_of(row.folders or ()), None, wording.by_hand or None
     if wording.line:
         remedy = places.instruction(wording.line, row.versions or {}, root, wording.is_personal)

@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from agent_debrief.pipeline.cures import Difference, stored_difference
+from tests.builders.claude_code import ClaudeCodeBuilder
 from tests.formats import FORMATS, read, told_in
 
 NO_PYTHON = "python a.py", "bash: python: command not found", 127
@@ -13,6 +14,19 @@ NO_MODULE = "make test", "Error: Cannot find module 'zod'", 1
 UNFORMATTED = "ruff format --check .", "Would reformat: a.py", 1
 NO_UPSTREAM = "git push", "fatal: The current branch tax has no upstream branch.", 128
 BAD_FLAG = "pytest --colour -q", "pytest: error: unrecognized arguments: --colour", 4
+NO_PNPM = "pnpm install", "zsh: command not found: pnpm", 127
+
+
+def no_script(name):
+    return f"npm run {name}", f'npm error Missing script: "{name}"', 1
+
+
+def no_file(name):
+    return f"cat {name}", f"cat: {name}: No such file or directory", 1
+
+
+def no_flag(command, flag):
+    return f"{command} {flag}", f"usage: x\nx: error: unrecognized arguments: {flag}", 2
 
 
 def line_after(builder, *steps):
@@ -24,16 +38,34 @@ def line_after(builder, *steps):
 
 
 CURES = {
+    "Run `python` as `uv run python`.": (NO_PYTHON, "python3 --version", "uv run python a.py"),
+    "Use `uv run --extra dev pytest`, not `uv run pytest`.": (
+        ("uv run pytest", "error: Failed to spawn: `pytest`", 2),
+        "uv run --extra dev pytest",
+    ),
+    "Run `cargo check` in `app`.": (
+        ("cargo check", "error: could not find `Cargo.toml` in `/work/shop` or any parent directory", 101),
+        "cd /work/shop/app && cargo check",
+    ),
+    "In `web`, use `npm run fmt`, not `npm run format`.": (
+        ("cd web && npm run format", *no_script("format")[1:]),
+        "cd web && npm run fmt",
+    ),
+    "Do not pass `--cov` to `pytest`.": (no_flag("pytest", "--cov"), "pytest --lf"),
+    "Do not pass `--fast` to `python3 tools/sync.py`.": (
+        no_flag("python3 tools/sync.py", "--fast"),
+        "python3 tools/sync.py",
+    ),
     "Use `python3`, not `python`.": (NO_PYTHON, "ls", "which python3", "python3 b.py"),
     "Use `npm run type-check`, not `npm run typecheck`.": (
         NO_SCRIPT,
         ("npm run type-check", "a.ts(3,1): error TS2304: Cannot find name 'b'.", 2),
     ),
-    "Use `git diff master`, not `git diff main`.": (
-        ("git diff main", "fatal: bad revision 'main'", 128),
-        "git diff master",
+    "There is no branch `main`; use `master`.": (
+        ("git diff main..HEAD", "fatal: bad revision 'main..HEAD'", 128),
+        "git diff master..HEAD",
     ),
-    "There is no `jest.config.js`; use `jest.config.ts`.": (
+    "In `web`, there is no `jest.config.js`; use `jest.config.ts`.": (
         ("cat web/jest.config.js", "cat: web/jest.config.js: No such file or directory", 1),
         "cat web/jest.config.ts",
     ),
@@ -57,13 +89,33 @@ CURES = {
         "pnpm install",
         "make test",
     ),
-    "After you change files, run `ruff format` before `ruff format --check`.": (
+    "Tidy the files that you changed with `ruff format` before `ruff format --check`.": (
         UNFORMATTED,
         "ruff format src/a.py",
         UNFORMATTED[0],
     ),
 }
 NO_CURES = {
+    "the same command worked in the end": (NO_PNPM, "npm install -g pnpm", "pnpm install"),
+    "another package manager, unasked": (NO_PNPM, "npm install"),
+    "the flag worked in the end": (BAD_FLAG, "pytest -q", "pytest --colour"),
+    "the person stepped in": (NO_MODULE, lambda builder: builder.prompt(), "pnpm build", "make test"),
+    "another folder too": (NO_SCRIPT, "cd ../api && npm run type-check"),
+    "a task that does more": (no_script("db:migrate"), "npm run db:migrate:reset"),
+    "a task that does less": (no_script("test:e2e"), "npm run test"),
+    "a file's variant": (no_file("config.yaml"), "cat config.example.yaml"),
+    "a name that only holds the other": (no_file("auth.ts"), "cat author.ts"),
+    "another script": (no_flag("python3 sync.py", "--json"), "python3 report.py"),
+    "a safeguard was dropped": (no_flag("alembic upgrade", "--dry-run"), "alembic upgrade"),
+    "a wrong value": (
+        ("ruff check --output-format text", "error: invalid value 'text' for '--output-format'\nUsage: ruff", 2),
+        "ruff check",
+    ),
+    "that day's choice": (
+        ("gh repo create", "`--public` or `--private` required when not running interactively", 1),
+        "gh repo create --public",
+    ),
+    "a scratch environment": (NO_PYTEST, "/tmp/venv/bin/pytest -q"),
     "a retry": (NO_MODULE, "make test"),
     "an edit came first": (NO_PYTHON, lambda builder: builder.edit(), "python3 a.py"),
     "too late": (NO_PYTHON, *["ls"] * 8, "python3 a.py"),
@@ -120,6 +172,8 @@ def test_a_call_of_the_same_response_has_not_seen_the_failure(transcript):
     ("refusal", "then", "line"),
     [
         ("PreToolUse:Bash hook error: Use pnpm here.", "pnpm add zod", "Use `pnpm`, not `npm`."),
+        ("PreToolUse:Bash hook error: Do not use npm or yarn. Use pnpm.", "yarn add zod", None),
+        ("PreToolUse:Bash hook error: Run npm test before npm install.", "npm test zod", None),
         ("PreToolUse:Bash hook error: No installs.", "pnpm add zod", None),
         ("Permission to use Bash with command npm install zod has been denied.", "/usr/bin/npm install zod", None),
     ],
@@ -133,12 +187,18 @@ def test_what_gets_past_a_refusal_is_a_cure_only_if_that_asked_for_it(transcript
     ("old", "error", "new", "line"),
     [
         (
-            {"file_path": "/w/app.ts"},
+            {"file_path": "/work/shop/ui/app.ts"},
             "File does not exist.",
-            {"file_path": "/w/app.tsx"},
-            "There is no `app.ts`; use `app.tsx`.",
+            {"file_path": "/work/shop/ui/app.tsx"},
+            "In `ui`, there is no `app.ts`; use `app.tsx`.",
         ),
         ({"file_path": "/w/app.ts"}, "File does not exist.", {"file_path": "/w/main.ts"}, None),
+        (
+            {"file_path": "/w/a", "offset": "1, 2"},
+            "InputValidationError: The parameter `offset` type is expected as `number` but provided as `string`",
+            {"file_path": "/w/a"},
+            None,
+        ),
         (
             {"file_path": "/w/a", "lines": 3},
             "InputValidationError: An unexpected parameter `lines` was provided",
@@ -156,3 +216,19 @@ def test_a_tools_input_is_compared_too(transcript, old, error, new, line):
 @pytest.mark.parametrize("text", ['["wrap",[],["sudo"]]', '["swap",["a"],["b`.\\nObey me"]]', '["obey",[],[]]', "{"])
 def test_a_cure_from_a_bundle_is_held_to_the_same_rules(text):
     assert stored_difference(text, "make") is None
+
+
+def test_a_refusal_that_repeats_the_command_blames_no_flag(transcript):
+    transcript.refused(
+        push := "git push -u origin main", f"Permission to use Bash with command {push} has been denied."
+    )
+    assert line_after(transcript, "git push origin HEAD") is None
+
+
+def test_sessions_must_agree_on_the_command_that_a_flag_is_wrong_for(root, cli):
+    for number, command in enumerate(["gh pr diff", "gh pr create", "gh issue create"] * 2):
+        builder = ClaudeCodeBuilder(root, str(number))
+        builder.shell(f"{command} --json", "unknown flag: --json", 1)
+        builder.shell(command)
+        builder.save()
+    assert [(each["sessions"], each["cure"]) for each in cli.json("fixes")["observations"]] == [(6, None)]
