@@ -178,6 +178,7 @@ class Database:
         elif sql := catalog.sql_of(name):
             # In a large store, the other relations are as large as the stored tables, or as cheap to work out again.
             is_kept = self._is_small or self._is_copied or is_shared or catalog.is_per_session(name)
+            is_kept = is_kept and name != "rules.patterns"  # It only collects tables, and would double them.
             self._run(f"CREATE {'TABLE' if is_kept else 'VIEW'} {name} AS {sql}", uses=sql)
         elif isinstance(content := self._content_of(name), str):
             self.connection.execute(f"CREATE {'TABLE' if self._is_small else 'VIEW'} {name} AS {content}")

@@ -122,7 +122,7 @@ class Cache:
                 old.unlink()
             (draft := folder / f"{name}-{private_files.UNFINISHED_SUFFIX}").touch(0o600)
             self._database.connection.execute(
-                f"COPY ({rows}) TO {quoted(str(draft))} (FORMAT parquet, USE_TMP_FILE false)"
+                f"COPY ({rows}) TO {quoted(str(draft))} (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE 32768)"
             )
             os.replace(draft, folder / f"{stem}-{self._snapshot}-{_checksum(draft.read_bytes())}.parquet")
 

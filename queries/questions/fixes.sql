@@ -44,13 +44,6 @@ weighed AS (
     GROUP BY number
 ),
 
-tallies AS (
-    SELECT number, map(list(name ORDER BY name), list(amount ORDER BY name)) AS tallies
-    FROM (SELECT number, name, round(sum(amount), 6) AS amount FROM (SELECT number, unnest(tallies, max_depth := 2) FROM hits) GROUP BY ALL)
-    WHERE amount IS NOT NULL
-    GROUP BY number
-),
-
 folders AS (
     SELECT number, list(project ORDER BY last_at DESC, project) AS folders
     FROM (SELECT number, project, max(last_at) AS last_at FROM hits WHERE label = 'local' AND project IS NOT NULL GROUP BY ALL)
@@ -120,7 +113,7 @@ edits AS (
 )
 
 SELECT
-    recurring.* EXCLUDE (number, hits), cures.* EXCLUDE (number), coalesce(tallies, MAP {}) AS tallies,
+    recurring.* EXCLUDE (number, hits), cures.* EXCLUDE (number),
     -- It also halves for every five later sessions that should have met it, and did not.
     weight * 0.5 ^ (later_sessions * sessions / sessions_meanwhile / 5) AS weight,
     examples, versions, instructions_edited_at,
@@ -129,7 +122,6 @@ FROM recurring
 JOIN weighed USING (number)
 JOIN examples USING (number)
 JOIN versions USING (number)
-LEFT JOIN tallies USING (number)
 LEFT JOIN folders USING (number)
 LEFT JOIN cures USING (number)
 LEFT JOIN edits USING (number)

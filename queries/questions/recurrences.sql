@@ -10,57 +10,73 @@
 --   activities           the same for the programs and tools that met it, or that a cure put in their place
 --   is_of_some_runtimes  whether the repository has sessions of other runtimes too
 --   is_of_some_labels    whether it has sessions under other labels too
+--   tallies              the sums, by name, of what a pattern's rule counts
 --   hits                 for each session that met it: the first place, the last time, the first cure, and the sums
 WITH sessions AS (
     SELECT session_id, repository, runtime, label, started_at, ended_at FROM questions.covered WHERE is_detailed
 ),
 
-hits AS MATERIALIZED (
-    SELECT
-        hash(repository, cause, subject) AS number, repository, cause, subject, session_id, runtime, label, is_pattern,
-        list(size) FILTER (size IS NOT NULL) AS sizes,
-        flatten(list(tallies) FILTER (tallies IS NOT NULL)) AS tallies,
-        bool_and(is_listed) AS is_listed,
-        mode(variant ORDER BY variant) AS variant,
-        count(*) AS calls,
-        min(happened_at) AS first_at,
-        max(happened_at) AS last_at,
-        sum(cost_usd) AS cost_usd,
-        bool_and(happened_at IS NOT NULL) AS is_dated,
-        sum(seconds) AS seconds,
-        list(DISTINCT activity) AS activities,
-        min((cure IS NULL, happened_at, transcript_id, line_number, cure, cure_context)) AS first
+events AS MATERIALIZED (
+    SELECT hash(repository, cause, subject) AS number, *
     FROM (
         SELECT *, false AS is_pattern FROM derived.friction_events
         UNION ALL BY NAME
         SELECT *, true AS is_pattern FROM baseline.patterns WHERE happened_at IS NOT NULL
     )
-    JOIN sessions USING (session_id)
+    JOIN (SELECT session_id, repository, runtime, label FROM sessions) USING (session_id)
+),
+
+-- There are many of these, so they hold no lists, which take much memory.
+hits AS MATERIALIZED (
+    SELECT
+        number, session_id, count(*) AS calls, max(happened_at) AS last_at, sum(cost_usd) AS cost_usd, sum(seconds) AS seconds,
+        min(variant) AS variant,
+        min((cure IS NULL, happened_at, transcript_id, line_number, cure, cure_context)) AS first
+    FROM events
     GROUP BY ALL
 ),
 
-grouped AS MATERIALIZED (
+described AS (
     SELECT
         number, repository, cause, subject, is_pattern,
-        list_median(flatten(list(sizes) FILTER (sizes IS NOT NULL))) AS size,
+        median(size) AS size,
         bool_and(is_listed) IS NOT FALSE AS is_listed,
-        count(*) AS sessions,
-        sum(calls)::BIGINT AS calls,
-        min(first_at) AS first_at,
-        max(last_at) AS last_at,
-        bool_and(is_dated) AS is_dated,
-        round(sum(cost_usd), 9) AS cost_usd,
-        round(sum(seconds), 3) AS seconds,
-        mode(variant ORDER BY variant) AS variant,
-        distinct_names(list(runtime)) AS runtimes,
-        distinct_names(list(label)) AS labels,
-        distinct_names(flatten(list(activities) || list(coalesce((first[5] ->> '$[2][*]'), [])))) AS activities,
-        list({
-            session_id: session_id, occurred_at: first[2], transcript_id: first[3], line_number: first[4], cure: first[5],
-            cure_context: first[6], last_at: last_at, calls: calls, cost_usd: cost_usd, seconds: seconds, tallies: tallies
-        }) AS hits
-    FROM hits
-    GROUP BY number, repository, cause, subject, is_pattern
+        min(happened_at) AS first_at,
+        bool_and(happened_at IS NOT NULL) AS is_dated,
+        distinct_names(list(DISTINCT runtime)) AS runtimes,
+        distinct_names(list(DISTINCT label)) AS labels,
+        list(DISTINCT activity) AS met_in
+    FROM events
+    GROUP BY ALL
+),
+
+tallied AS (
+    SELECT number, map(list(name ORDER BY name), list(amount ORDER BY name)) AS tallies
+    FROM (SELECT number, name, round(sum(amount), 6) AS amount FROM (SELECT number, unnest(tallies, max_depth := 2) FROM events) GROUP BY ALL)
+    WHERE amount IS NOT NULL
+    GROUP BY number
+),
+
+grouped AS MATERIALIZED (
+    SELECT * EXCLUDE (met_in, cured_by), distinct_names(met_in || cured_by) AS activities
+    FROM described
+    JOIN (
+        SELECT
+            number,
+            count(*) AS sessions,
+            sum(calls)::BIGINT AS calls,
+            max(last_at) AS last_at,
+            round(sum(cost_usd), 9) AS cost_usd,
+            round(sum(seconds), 3) AS seconds,
+            mode(variant ORDER BY variant) AS variant,
+            flatten(list(DISTINCT coalesce((first[5] ->> '$[2][*]'), []))) AS cured_by,
+            list({
+                session_id: session_id, occurred_at: first[2], transcript_id: first[3], line_number: first[4], cure: first[5],
+                cure_context: first[6], last_at: last_at, calls: calls, cost_usd: cost_usd, seconds: seconds
+            }) AS hits
+        FROM hits
+        GROUP BY number
+    ) USING (number)
 ),
 
 eligible_sessions AS NOT MATERIALIZED (
@@ -98,7 +114,7 @@ since_first AS (
 
 tested AS (
     SELECT
-        grouped.*,
+        grouped.*, coalesce(tallies, MAP {}) AS tallies,
         counted.* EXCLUDE (number, earlier_sessions, later_sessions),
         coalesce(earlier_sessions, 0) AS earlier_sessions,
         coalesce(later_sessions, 0) AS later_sessions,
@@ -110,6 +126,7 @@ tested AS (
         ) AS by_chance,
         evidence, rate_before * size_before AS independent_hits
     FROM grouped
+    LEFT JOIN tallied USING (number)
     LEFT JOIN counted USING (number)
     LEFT JOIN tested_drops(since_first) USING (number)
 )

@@ -1,4 +1,4 @@
-"""Of {runs} runs or more of a program in one repository, three in four take {seconds} seconds. Its time is measured."""
+"""Of {runs} runs or more of a program in one repository, three in four take {seconds} seconds. Those are timed."""
 
 from agent_debrief.queries.rules import PatternRule, Wording
 from agent_debrief.queries.rules.cases import Cases, step
