@@ -90,11 +90,16 @@ def test_every_api_name_is_documented():
     assert [name for name in agent_debrief.__all__ if not re.search(rf"(?m)^\|.* `{name}\b", MANUAL)] == []
 
 
+def anchors(page):
+    """The anchors of a page's headings as GitHub makes them: lower case, no punctuation, and hyphens for spaces."""
+    return [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", page)]
+
+
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
     for page, text in PAGES.items():
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
             path = (page.parent / target).resolve() if target else page
             assert path.exists(), (page.name, target)
             if anchor:
-                assert anchor in [title.lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", PAGES[path])]
+                assert anchor in anchors(PAGES[path]), (page.name, target)
         assert page.name == "README.md" or f"({page.relative_to(PROJECT).as_posix()})" in PAGES[PROJECT / "README.md"]
