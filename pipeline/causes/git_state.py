@@ -8,8 +8,8 @@ _PATTERNS = (
         710,
         {r"(?:fatal|error): .{0,400}\.lock': File exists": "fatal: Unable to create '.git/index.lock': File exists."},
         subject="index.lock",
-        title="Git commands collide on a lock file",
-        line="Run git commands one after another, never as parallel calls.",
+        title="Git finds its lock file taken",
+        line="Run git commands one at a time. If git says that a lock file exists, wait and try again.",
         is_personal=True,
     ),
     ErrorPattern(

@@ -76,6 +76,7 @@ _PATTERNS = (
             r".*Bundler::GemNotFound": "Could not find rack-3.0 in any of the sources (Bundler::GemNotFound)",
             r"Run `bundle install` to install missing": "Run `bundle install` to install missing gems.",
             r".*Failed opening required .{0,200}autoload\.php": "Error: Failed opening required 'vendor/autoload.php'",
+            r".*@prisma/client did not initialize yet": "Error: @prisma/client did not initialize yet.",
             r".*error NETSDK1004": "a.targets(1,5): error NETSDK1004: Assets file not found.",
             r"ERR_PNPM_OUTDATED_LOCKFILE": "ERR_PNPM_OUTDATED_LOCKFILE  Cannot install",
             r"npm (?:error|ERR!) `npm ci` can only install": "npm error `npm ci` can only install packages when",

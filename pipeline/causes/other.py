@@ -12,6 +12,14 @@ _PATTERNS = (
         line="Get this repository's owner and name from `gh repo view --json nameWithOwner`; never guess them.",
     ),
     ErrorPattern(
+        "classic_projects",
+        372,
+        {r"GraphQL: Projects \(classic\) is being deprecated": "GraphQL: Projects (classic) is being deprecated in"},
+        subject="classic-projects",
+        title="`gh` asks for classic projects, which GitHub has removed",
+        by_hand="Upgrade `gh`.",
+    ),
+    ErrorPattern(
         "port_in_use",
         520,
         {

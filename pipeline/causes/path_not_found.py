@@ -1,7 +1,19 @@
 """A file or a folder is not where the agent looked for it."""
 
+import re
+
 from agent_debrief.pipeline.causes import Advice, Cause, ErrorPattern
 
+_NO_FOLDER = {
+    r"\S*cd:(?:\d+:)? no such file or directory: <path>": "(eval):cd:1: no such file or directory: «web»",
+    r"(?:<who>)?cd: <path>: No such file": "bash: line 1: cd: apps/«web»: No such file or directory",
+    r"<who>cd: can't cd to <path>": "sh: 1: cd: can't cd to «web»",
+    r"cd: The directory <q><path><q> does not exist": "cd: The directory '«web»' does not exist",
+}
+_NO_ABSOLUTE_FOLDER = {
+    pattern.replace("<path>", r"(?=/|\w:)<path>"): re.sub(r"(?:apps/)?«", "/apps/«", sample)
+    for pattern, sample in _NO_FOLDER.items()
+}
 _PATTERNS = (
     ErrorPattern(
         "tool_found_no_file",
@@ -21,15 +33,11 @@ _PATTERNS = (
         {r"<who>.{0,300}\.git/(?P<name>\w+\.lock)<q>: No such file": "rm: .git/«index.lock»: No such file"},
         is_one_off=True,
     ),
+    ErrorPattern("no_absolute_folder", 855, _NO_ABSOLUTE_FOLDER, about="file", stops_tests=True),
     ErrorPattern(
         "no_folder_to_enter",
         860,
-        {
-            r"\S*cd:(?:\d+:)? no such file or directory: <path>": "(eval):cd:1: no such file or directory: «web»",
-            r"(?:<who>)?cd: <path>: No such file": "bash: line 1: cd: apps/«web»: No such file or directory",
-            r"<who>cd: can't cd to <path>": "sh: 1: cd: can't cd to «web»",
-            r"cd: The directory <q><path><q> does not exist": "cd: The directory '«web»' does not exist",
-        },
+        _NO_FOLDER,
         about="file",
         stops_tests=True,
         title="`cd` does not find `{}`",

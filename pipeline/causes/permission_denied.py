@@ -102,7 +102,7 @@ _PATTERNS = (
         about="file",
         stops_tests=True,
         title="`{}` cannot be run",
-        cured_by=("wrap",),
+        cured_by=("wrap", "swap"),
     ),
     ErrorPattern(
         "denied",

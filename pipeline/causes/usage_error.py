@@ -125,10 +125,19 @@ _PATTERNS = (
         cured_by=("swap",),
     ),
     ErrorPattern(
+        "container_terminal",
+        375,
+        {r"the input device is not a TTY": "the input device is not a TTY"},
+        subject="container-terminal",
+        title="Containers are given a terminal, which the agent does not have",
+        line="Leave `-t` out of `docker run` and `docker exec`, and pass `-T` to `docker compose run` and `exec`.",
+        is_personal=True,
+    ),
+    ErrorPattern(
         "needs_terminal",
         380,
         {
-            r".*\b(?:is )?not a (?:tty|terminal)\b": "the input device is not a TTY",
+            r".*\b(?:is )?not a (?:tty|terminal)\b": "Error: stdin is not a terminal",
             r".*when not running interactively": "must provide `--title` when not running interactively",
             r"EOFError: EOF when reading a line": "EOFError: EOF when reading a line",
             r".*environment is non-interactive": "Error: the environment is non-interactive",

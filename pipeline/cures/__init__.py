@@ -62,9 +62,11 @@ class Difference(Struct, frozen=True, array_like=True, omit_defaults=True):
         """Returns whether it is about the machine or the client, rather than the repository."""
         if any(word.rpartition("=")[2].startswith(("/", "~", "$")) or word[1:2] == ":" for word in self.add):
             return True
-        is_missing = cause == "command_not_found" and self.shape in ("swap", "unwrap") and len(self.add) < 2
+        # A launcher or a path in a missing program's place is the repository's way; another name for it is not.
+        is_renamed = self.shape == "swap" and not context and "-".join(self.add) in (*self.add, *self.remove)
+        is_missing = self.shape == "unwrap" or (is_renamed and "/" not in "".join(self.add))
         is_of_tool = cause == "tool_misuse" and self.shape != "rename"
-        return self.shape == "quote" or is_of_tool or (is_missing and not context and "/" not in "".join(self.add))
+        return self.shape == "quote" or is_of_tool or (cause == "command_not_found" and is_missing)
 
 
 def stored_difference(text: str, context: str) -> Difference | None:

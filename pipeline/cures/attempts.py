@@ -1,6 +1,7 @@
 """A call with its text, and the parts of a command that cures are made of."""
 
 import posixpath
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -85,6 +86,13 @@ def head_of(words: Words) -> Words:
     """Returns a command up to its subcommand, its task or its script."""
     end = program_in(words) + 2
     return words[: end + (words[end - 1 : end] == ("run",))]
+
+
+def without_files(words: Words) -> Words:
+    """Returns a command without the files that it was given, since those differ from day to day."""
+    start = program_in(words) + 1
+    rest = (word for word in words[start:] if word == "./..." or not re.search(r"^[^-].*(?:\.\w+$|/)", word))
+    return (*words[:start], *rest)
 
 
 def hunk(old: Words, new: Words) -> tuple[int, Words, Words]:

@@ -20,6 +20,7 @@ _FAMILIES = (
     "mvn mvnw",
     "terraform tofu",
     "compose dockercompose",
+    "test tests testunit testrun",
     "fmt format",
     "typecheck checktypes types tsc",
     ".js .jsx .cjs .mjs .ts .tsx .cts .mts",
@@ -27,6 +28,8 @@ _FAMILIES = (
     ".json .jsonc .toml .yaml .yml",
 )
 _FAMILY_OF = {name: names for names in _FAMILIES for name in names.split()}
+# By the usual name of a task, the programs that it would have run.
+_DOERS = {"typecheck": "tsc vue-tsc", "lint": "eslint oxlint", "test": "vitest jest mocha"}
 _PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}  # Each has its own lock file.
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 _TASK = r"(?:(?:--filter|-F|-C|--prefix|--dir|-w) \S+ |-r |run |turbo )*(?:\w+[:.-])?(?:{})(?:[:.-](?!check)\S+)?"
@@ -64,7 +67,7 @@ _WEAKENS = re.compile(
     r"|approve|ours|theirs|update-?snap|amend|delete|prune|dry-run|help|version|list|collect-only).*"
     r"|--no-(?!pager$|edit$|color$|progress$).*"
 )
-SAFEGUARD = re.compile(r"--(?:dry-?run|check|frozen.*|locked|immutable|strict|ff-only)")
+SAFEGUARD = re.compile(r"--(?:dry-?run|check|frozen.*|locked|immutable|strict|ff-only|.*fail-under|max-warnings)")
 OFTEN_REFUSED = ("--force", "--no-verify")
 # By error pattern, the flags that are right whatever the day's work is.
 USUAL_FLAGS = {"no_upstream": ("-u", "--set-upstream"), "needs_terminal": ("--fill", "--no-edit", "--no-pager")}
@@ -85,6 +88,10 @@ def family_of(word: str) -> str:
 def may_stand_in(old: str, new: str, *, is_asked_for: bool) -> bool:
     """Returns whether one program does another's job. Unasked, only npm, the usual first guess, gives way."""
     return family_of(old) == family_of(new) or ((is_asked_for or old == "npm") and {old, new} <= _PACKAGE_MANAGERS)
+
+
+def does_task(program: str, task: str) -> bool:
+    return any(family_of(name) == family_of(task) and program in _DOERS[name].split() for name in _DOERS)
 
 
 def are_alike(old: str, new: str, *, may_grow: bool = False) -> bool:

@@ -19,6 +19,7 @@ from agent_debrief.pipeline.cures.attempts import (
     launched,
     program_in,
     relative,
+    without_files,
     works,
 )
 from agent_debrief.pipeline.cures.errors import READ, Error
@@ -111,6 +112,7 @@ class _Failure:
                 yield from self._prepared(new, between)
         elif is_same_place:
             yield from self._other_arguments(old, new.words, later)
+            yield from self._without_task(old, new.words)
         elif old.words == new.words and not old.folder and (context := self._context(new.words)):
             yield Difference("move", add=("cd", new.folder), folder=new.folder), context
 
@@ -135,16 +137,17 @@ class _Failure:
             if launched(again.words) not in knowledge.INSTALLS and not {"-g", "--global"}.intersection(words):
                 yield Difference("prepare", add=words, folder=folder), context
         elif launched(words) in knowledge.FORMATS:
-            start = program_in(words) + 1  # After it, the files are those of that day.
-            rest = (word for word in words[start:] if word == "./..." or not re.search(r"^[^-].*(?:\.\w+$|/)", word))
-            yield (
-                Difference("format", (), (*words[:start], *rest), folder),
-                context + " --check" * ("--check" in again.words),
-            )
+            check = context + " --check" * ("--check" in again.words)
+            yield Difference("format", (), without_files(words), folder), check
 
     def _other_program(self, old: Words, new: Words) -> Iterator[Found]:
         """Yields another launcher, or another program of the same family."""
+        while min(len(old), len(new)) > 1 and old[0] == new[0] and "=" in old[0]:
+            old, new = old[1:], new[1:]
         one, other = program_in(old), program_in(new)
+        split = tuple(old[one].split("-"))
+        if self._is_missing and self._is_subject(old[one]) and len(split) == 2 and new[other : other + 2] == split:
+            yield Difference("swap", (old[one],), split), ""  # The program became a subcommand.
         is_refused, names = bool(self._call.refused_by), (bare_name(old[one]), bare_name(new[other]))
         if not knowledge.may_stand_in(*names, is_asked_for=is_refused):
             return
@@ -186,16 +189,22 @@ class _Failure:
         start, remove, add = hunk(old, new)
         if start <= program_in(old):
             return
-        if len(remove) == len(add) == 1:
+        if len(remove) == 1 and add and add[:-1] in ((), ("run",)):
             yield from self._renamed(remove[0], add[0], step.folder)
             yield from self._other_revision(remove[0], add[0])
-            if self._may_replace(remove[0], add[0]) and (context := self._context(old[:start])):
-                is_flag = remove[0].startswith("-")
-                if is_flag or len(context.split()) == start:
-                    yield Difference("swap", remove, add, "" if is_flag else step.folder), context
+            is_flag = remove[0].startswith("-")
+            context = self._context(old[:start]) if self._may_replace(remove[0], add[-1]) else ""
+            if context and (is_flag or len(context.split()) == start):
+                yield Difference("swap", remove, add, "" if is_flag else step.folder), context
         for found in self._other_flags(old, new, later):
             if self._context(old[:start]) and f"{self._context(new)} ".startswith(f"{self._context(old)} "):
                 yield found
+
+    def _without_task(self, old: Step, new: Words) -> Iterator[Found]:
+        """Yields the program that was run in place of a task that does not exist."""
+        head = head_of(old.words)
+        if self._is_subject(head[-1]) and knowledge.does_task(bare_name(new[program_in(new)]), head[-1]):
+            yield Difference("swap", head, without_files(new), old.folder), ""
 
     def _other_flags(self, old: Words, new: Words, later: list[Step]) -> Iterator[Found]:
         """Yields a flag that was added, and a flag, a field or an ignored path that was left out."""
@@ -209,6 +218,8 @@ class _Failure:
             path = "/".join(parts[: parts.index(self._subject) + 1])
             if path in self._error.text and self._is_vouched((path,)):
                 yield Difference("ignored", (self._subject,)), path
+        if any(knowledge.SAFEGUARD.fullmatch(word.partition("=")[0]) for word in old if word not in new):
+            return
         for before, word in pairwise(old):
             is_fields = before.startswith("--") and "field" in self._error.text.lower()
             for name in word.split(",") if is_fields else [word.partition("=")[0]] * word.startswith("-"):
@@ -217,9 +228,9 @@ class _Failure:
                     yield Difference("drop", (name,)), self._context(old) + f" {before}" * (name[0] != "-")
 
     def _is_unwanted(self, name: str, added: Words) -> bool:
-        """Returns whether the error is about this flag or field, and doing without it is safe."""
+        """Returns whether the error is about this flag or field."""
         if not self._call.refused_by:
-            return self._error.rejects(name) and not knowledge.SAFEGUARD.fullmatch(name)
+            return self._error.rejects(name)
         # With another flag in its place, the agent may only have got round the refusal.
         is_blamed = self._error.names(name) or name in knowledge.OFTEN_REFUSED
         return is_blamed and all(self._error.offers((word,)) for word in added if word.startswith("-"))
@@ -234,8 +245,9 @@ class _Failure:
 
     def _other_revision(self, old: str, new: str) -> Iterator[Found]:
         if (wrong := self._subject or "") in knowledge.MAIN_BRANCHES and wrong in old:
-            for right in (name for name in knowledge.MAIN_BRANCHES if old.replace(wrong, name) == new):
-                yield Difference("branch", (wrong,), (right,)), ""
+            for right in (*knowledge.MAIN_BRANCHES, f"origin/{wrong}"):
+                if old.replace(wrong, right) == new:
+                    yield Difference("branch", (wrong,), (right,)), ""
 
     def _may_replace(self, old: str, new: str) -> bool:
         if self._call.refused_by:

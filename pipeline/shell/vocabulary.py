@@ -55,6 +55,7 @@ _COMMON = PROGRAMS | _words(
     smoke spec src staging start stash stats status stop submodule summary switch sync tag target tests text then
     tidy tmp tool tools typecheck types ui uninstall unit up update upgrade upload upstream use utils validate vendor
     venv verbose verify version vet view warning warnings web worker workers workflow workspace worktree write yes
+    chromium firefox gocache gomodcache webkit
     activate dependencies editorconfig eslintrc gitignore prettierrc pyproject requirements tsconfig
     AGENTS CHANGELOG CLAUDE Cargo Dockerfile Gemfile HEAD LICENSE Makefile README makefile GET POST PUT PATCH DELETE"""
 )
@@ -72,7 +73,7 @@ _SETTINGS = (_COMMON | _EXTENSIONS) | _words(
     maxfail message method mode name names node non number offline oneline only options parallel pass password path
     pattern patterns porcelain port prefix print profile project quiet race recursive reporter request retries secret
     select short silent skip soft staged state stdin strict tags tb timeout title to token url user username with
-    without cgo enabled goarch gocache goflags goos home lang pgpassword pythonpath rust rustflags tmpdir tz"""
+    without cgo enabled goarch goflags goos home lang pgpassword pythonpath rust rustflags tmpdir tz"""
 )
 _CLUSTERS = _words(
     """al am ba czf ec eu euo fr fsSL iE it la lah lc lh lt ltr nE nr oE qq rE rf ri rl rn rni sL sS sb sf sv ti tzf

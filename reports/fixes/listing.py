@@ -52,7 +52,7 @@ def listed(
     """Returns the lists, without what the journal has dealt with. `limit` caps each but that of the applied fixes."""
     entries = [(fix, row, _change_for(row, journal)) for row in recurring.rows if (fix := entry_for(row))]
     made: set[object] = {(edit.file, edit.text) for each in journal for edit in each.edits if isinstance(edit, Line)}
-    made.update(_edit_of(fix) for fix, _, change in entries if change)
+    made.update(edit for fix, _, change in entries if change for edit in _edits_of(fix))
     still_open = [(fix, row) for fix, row, change in entries if not change]
     current = [(fix, row) for fix, row in still_open if fix.trend != "gone"]
     lists = {
@@ -115,8 +115,8 @@ def _change_for(row: Recurrence, journal: Iterable[Change]) -> Change | None:
     return None
 
 
-def _edit_of(fix: Fix) -> object:
-    return fix.remedy and (fix.remedy.file, fix.remedy.text or fix.remedy.key)
+def _edits_of(fix: Fix) -> set[object]:
+    return {(each.file, each.text or each.key) for each in (fix.remedy, *fix.remedy.more)} if fix.remedy else set()
 
 
 def _ranked(entries: list[tuple[Fix, Recurrence]], made: set[object]) -> list[Fix]:
@@ -124,14 +124,14 @@ def _ranked(entries: list[tuple[Fix, Recurrence]], made: set[object]) -> list[Fi
 
     A cure or a setting is sure, and counts double. Other advice counts less for each heavier one of its kind.
     """
-    kinds, seen, ranked = Counter[str](), made - {None}, []
+    kinds, seen, ranked = Counter[str](), set(made), []
     for fix, row in sorted(entries, key=lambda each: each[0].cure is None):
         said = fix.cure and (fix.cure.remove, fix.cure.add)
         # A saving is its repository's own, while advice is the same everywhere.
         trouble = row.cause, row.subject, row.is_pattern and fix.change and row.repository
-        if not seen.isdisjoint([(trouble, said), _edit_of(fix)]):
+        if (trouble, said) in seen or ((edits := _edits_of(fix)) and edits <= seen):
             continue
-        seen.update(filter(None, [(trouble, said), (trouble, None), _edit_of(fix)]))
+        seen.update([(trouble, said), (trouble, None)], edits)
         is_sure = fix.cure or (fix.remedy and fix.remedy.kind == "setting")
         kinds[row.cause] += 1
         ranked.append((row.weight * 2 if is_sure else row.weight / kinds[row.cause], fix))

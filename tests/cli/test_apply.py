@@ -238,6 +238,19 @@ def test_what_is_about_the_machine_goes_into_the_persons_own_file_once(cli, home
     assert not (home / ".codex" / "AGENTS.md").exists()
 
 
+def test_a_line_that_one_client_has_is_still_offered_to_the_other(cli, home, shop):
+    places = [("codex-legacy", shop)] * 3 + [("codex-legacy", home / "blog")] * 2 + [("claude-code", home / "blog")]
+    for number, (form, folder) in enumerate(places):
+        builder = started(form, home, str(number), cwd=str(folder))
+        builder.shell("python a.py", "bash: python: command not found", 127)
+        builder.shell("python3 a.py")
+        builder.save()
+    cli("apply", cli.json("fixes", "--project", shop)["fixes"][0]["id"], "--yes")
+    cli("apply", cli.json("fixes")["fixes"][0]["id"], "--yes")
+    files = home / ".codex" / "AGENTS.md", home / ".claude" / "CLAUDE.md"
+    assert [each.read_text() for each in files] == ["- Use `python3`, not `python`.\n"] * 2
+
+
 def test_a_line_that_codex_would_cut_off_is_refused(cli, home, shop):
     (shop / "AGENTS.md").write_text("a\n" * 17_000)
     for number in range(3):

@@ -94,8 +94,27 @@ CURES = {
         "ruff format src/a.py",
         UNFORMATTED[0],
     ),
+    "Use `docker compose`, not `docker-compose`.": (
+        ("docker-compose up -d", "zsh: command not found: docker-compose", 127),
+        "docker compose up -d",
+    ),
+    "Use `pip3`, not `pip`.": (("DEBUG=1 pip list", "bash: pip: command not found", 127), "DEBUG=1 pip3 list"),
+    "Use `npx tsc --noEmit`, not `npm run typecheck`.": (NO_SCRIPT, "cat package.json", "npx tsc --noEmit"),
+    "Use `npx vitest run`, not `npm run test`.": (no_script("test"), "npx vitest run src/a.test.ts"),
+    "Use `npm run test:unit`, not `npm test`.": (("npm test", *no_script("test")[1:]), "npm run test:unit"),
+    "There is no branch `main`; use `origin/main`.": (
+        ("git diff main", "fatal: bad revision 'main'", 128),
+        "git diff origin/main",
+    ),
+    "Use `bash scripts/check.sh`, not `./scripts/check.sh`.": (
+        ("./scripts/check.sh", "zsh:1: permission denied: ./scripts/check.sh", 126),
+        "bash scripts/check.sh",
+    ),
 }
 NO_CURES = {
+    "a program for another task": (no_script("lint"), "npx tsc --noEmit"),
+    "a task that was not the missing one": (("npm run build && npm test", *no_script("build")[1:]), "npx jest"),
+    "a gate went with the flag": (no_flag("pytest", "--cov --cov-fail-under=80"), "pytest"),
     "the same command worked in the end": (NO_PNPM, "npm install -g pnpm", "pnpm install"),
     "another package manager, unasked": (NO_PNPM, "npm install"),
     "the flag worked in the end": (BAD_FLAG, "pytest -q", "pytest --colour"),
@@ -232,3 +251,27 @@ def test_sessions_must_agree_on_the_command_that_a_flag_is_wrong_for(root, cli):
         builder.shell(command)
         builder.save()
     assert [(each["sessions"], each["cure"]) for each in cli.json("fixes")["observations"]] == [(6, None)]
+
+
+@pytest.mark.parametrize(
+    ("difference", "context", "is_personal"),
+    [
+        (Difference("swap", ("python",), ("python3",)), "", True),
+        (Difference("swap", ("docker-compose",), ("docker", "compose")), "", True),
+        (Difference("unwrap", ("uv", "run")), "pytest", True),
+        (Difference("swap", ("gradle",), ("./gradlew",)), "", False),
+        (Difference("swap", ("python", "-m", "pytest"), ("uv", "run", "pytest")), "", False),
+        (Difference("wrap", add=("uv", "run")), "pytest", False),
+    ],
+)
+def test_doing_without_a_missing_program_is_about_the_machine(difference, context, is_personal):
+    assert difference.is_personal("command_not_found", context) == is_personal
+
+
+@pytest.mark.parametrize(("folder", "listed_in"), [("api", "fixes"), ("/work/shop/api", "observations")])
+def test_an_absolute_path_is_advised_only_where_none_was_given(root, cli, folder, listed_in):
+    for number in range(3):
+        builder = ClaudeCodeBuilder(root, str(number))
+        builder.shell(f"cd {folder} && ls", f"(eval):cd:1: no such file or directory: {folder}", 1)
+        builder.save()
+    assert [each["subject"] for each in cli.json("fixes")[listed_in]] == ["api"]
