@@ -18,11 +18,11 @@ _PATTERNS = (
         480,
         {
             r"(?:go:|\S+\.go:\d+:\d+:) .{0,600}dial tcp: lookup <name>": (
-                'go: a.io/b: Get "https://a.io": dial tcp: lookup «proxy.golang.org»: no such host'
+                'go: a.io/b: Get "https://a.io": dial tcp: lookup «proxy.example.com»: no such host'
             ),
             r"npm (?:error|ERR!) .{0,300}getaddrinfo \w+ <name>": "npm error getaddrinfo ENOTFOUND «npm.a.io»",
             r"(?:error:|×) Failed to (?:fetch|download):? <q>https?://<name>": (
-                "error: Failed to fetch: `https://«pypi.org»/simple/flask/`"
+                "error: Failed to fetch: `https://«example.com»/simple/flask/`"
             ),
         },
         has_fixed_shape=True,
