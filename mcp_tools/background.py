@@ -52,9 +52,7 @@ def _run(workspace: Workspace) -> None:
         for found in fixes
     ]
     with write_lock(store):  # Or else this could bring back what `forget` has just removed.
-        if database.rows.manifest and store.manifest().tables.get("forgotten") == database.rows.manifest.tables.get(
-            "forgotten"
-        ):
+        if database.rows.manifest and not store.has_forgotten_since(database.rows.manifest):
             private_files.make_folder(store.cache_path)
             private_files.replace(store.path / NEWS, msgspec.json.encode({"folders": folders, "lines": lines}))
     if not (store.reports_path / str(datetime.now(workspace.settings.zone).date()) / "report.json").exists():

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.pipeline.ingest.texts import read_texts
-from agent_debrief.pipeline.readers.quotes import CallText, Quotes
+from agent_debrief.pipeline.readers.quotes import Quotes, call_text
 from agent_debrief.queries.database import Database
 from agent_debrief.queries.questions import evidence, story
 from agent_debrief.queries.questions.story import CallRow
@@ -56,11 +56,10 @@ def failures(database: Database, entry_id: str, repository: str, runtime: str) -
         texts = read_texts(paths[example.session_id], database.settings, example.session_id)
         calls = [call for call in timeline if call.path == example.path and call.line_number >= example.line_number]
         on_line = [call for call in calls if call.line_number == example.line_number]
-        if call := next(
-            (each for each in on_line if each.cause == fix.cause or each.status == "refused"), None
-        ) or next(iter(on_line), None):
+        stopped = [each for each in on_line if each.cause == fix.cause or each.status == "refused"]
+        if call := next(iter(stopped or on_line), None):
             later = [each for each in calls[calls.index(call) + 1 :] if each.transcript_id == call.transcript_id]
-            text = _text_of(call, texts)
+            text = call_text(texts, *call.key)
             error = excerpts.deciding_lines(call, excerpts.shown_text(text.output, text.given), _ERROR_LINES)
             quoted, *following = (_quoted(each, texts) for each in (call, *later[:_NEXT_CALLS]))
             if text.given:
@@ -75,17 +74,13 @@ def corrections(database: Database, repository: str, runtime: str) -> Iterator[C
         texts = read_texts(stops[0].all_paths, database.settings, session_id)
         for stop in sorted(stops, key=lambda each: each.call_id is None):
             quotes = texts.get(stop.transcript_id, Quotes())
-            result = quotes.calls.get((stop.call_id or "", stop.origin or 0), CallText()).output
+            result = call_text(texts, stop.transcript_id, stop.call_id or "", stop.origin or 0).output
             words = found[1] if (found := _FEEDBACK.search(result)) else quotes.prompts.get(stop.prompt_id or "", "")
             if not words.startswith("<command-") and (line := excerpts.one_line(words, _CHARACTERS)) not in said:
                 said.add(line)
                 yield Correction(session_id, stop.happened_at, stop.tool, line)
 
 
-def _text_of(call: CallRow, texts: dict[str, Quotes]) -> CallText:
-    return texts.get(call.transcript_id, Quotes()).calls.get((call.call_id, call.origin), CallText())
-
-
 def _quoted(call: CallRow, texts: dict[str, Quotes]) -> QuotedCall:
-    action = excerpts.action(call, _text_of(call, texts).given)
+    action = excerpts.action(call, call_text(texts, *call.key).given)
     return QuotedCall(call.tool, call.cause or call.status, excerpts.one_line(action, _CHARACTERS))

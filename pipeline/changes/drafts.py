@@ -16,6 +16,10 @@ from agent_debrief.core.errors import DebriefError
 _MAY_GAIN_SECRETS = (".claude.json", "config.toml")
 
 
+def line_ending(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
 class Draft:
     def __init__(self, path: str | Path) -> None:
         self.path, self.target = Path(path), Path(os.path.realpath(path))  # A link stays a link.

@@ -9,7 +9,7 @@ from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from agent_debrief.pipeline.changes import json_text
-from agent_debrief.pipeline.changes.drafts import Draft, Drafts
+from agent_debrief.pipeline.changes.drafts import Draft, Drafts, line_ending
 
 _BULLET = re.compile(r"[\s\ufeff]*[-*+] +")
 _SIBLINGS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
@@ -28,7 +28,7 @@ class Line(Struct, frozen=True, tag=True, omit_defaults=True):
         """Returns the edit with all that is needed to take it back."""
         draft = drafts.of(self.file)
         text = draft.text if draft.text is not None else self.opening
-        ending, body = "\r\n" if "\r\n" in text else "\n", text.rstrip("\r\n")
+        ending, body = line_ending(text), text.rstrip("\r\n")
         is_spaced = bool(body) and not _BULLET.match(body.rpartition("\n")[2])
         is_new = self.is_new_file or draft.text is None
         draft.text = (
@@ -165,7 +165,7 @@ def _changed_toml(text: str, verb: str, key: tuple[Any, ...], value: Any) -> str
     import tomlkit
 
     mark, text = "\ufeff" * text.startswith("\ufeff"), text.removeprefix("\ufeff")
-    ending, document = "\r\n" if "\r\n" in text else "\n", tomlkit.parse(text)
+    ending, document = line_ending(text), tomlkit.parse(text)
     parent: Any = document
     for name in key[:-1]:
         parent = parent[name]

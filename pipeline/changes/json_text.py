@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from agent_debrief.pipeline.changes.drafts import line_ending
+
 Key = Sequence[str | int]
 
 _SPACE = re.compile(r"[\s\ufeff]*")
@@ -85,7 +87,7 @@ def _dumped(text: str, value: Any, line_start: str) -> str:
 def _line_start(text: str, position: int) -> str:
     """Returns the line ending and the indentation before the line that holds a position."""
     line = text[text.rfind("\n", 0, position) + 1 : position]
-    return ("\r\n" if "\r\n" in text else "\n") + line[: len(line) - len(line.lstrip(" \t"))]
+    return line_ending(text) + line[: len(line) - len(line.lstrip(" \t"))]
 
 
 def _unit(text: str) -> str:

@@ -4,7 +4,7 @@ A reader hands all text to its `Recorder`, which drops it. Only inside `quoting`
 the rows, so that no row can carry it into the store.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -26,6 +26,11 @@ class Quotes(Struct):
     prompts: dict[str, str] = {}  # By id.
     calls: dict[tuple[str, int], CallText] = {}  # By id and origin.
     hooks: dict[str, CallText] = {}  # The command and the error of each that failed, by the event's id.
+
+
+def call_text(texts: Mapping[str, Quotes], transcript_id: str, call_id: str, origin: int) -> CallText:
+    """Returns an empty text if the transcript or the call is gone."""
+    return texts.get(transcript_id, Quotes()).calls.get((call_id, origin), CallText())
 
 
 listener: ContextVar[dict[str, Quotes] | None] = ContextVar("listener", default=None)

@@ -9,8 +9,12 @@ _OPENING = b'{"checksum":"'
 _BODY = len(_OPENING) + len('01234567",')
 
 
+def checksum(content: bytes) -> str:
+    return f"{crc32(content):08x}"
+
+
 def part_name(table: str, content: bytes) -> str:
-    return f"{table}-{os.urandom(8).hex()}-{crc32(content):08x}.parquet"
+    return f"{table}-{os.urandom(8).hex()}-{checksum(content)}.parquet"
 
 
 def names_checksum(file: str) -> bool:

@@ -74,6 +74,10 @@ class Store:
         if not any(self.path.iterdir()):
             self.path.chmod(0o700)
 
+    def has_forgotten_since(self, earlier: Manifest) -> bool:
+        """Returns whether `forget` has run since that state, so that what was made from it must not be written."""
+        return self.manifest().tables.get("forgotten", []) != earlier.tables.get("forgotten", [])
+
     def manifest(self) -> Manifest:
         """Returns the last published state; an empty one if nothing was ever stored."""
         try:

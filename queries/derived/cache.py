@@ -9,13 +9,13 @@ from contextlib import ExitStack, suppress
 from hashlib import blake2b
 from itertools import count
 from typing import TYPE_CHECKING
-from zlib import crc32
 
 import duckdb
 import msgspec
 
 from agent_debrief.core import private_files
 from agent_debrief.core.errors import DebriefError
+from agent_debrief.pipeline.store.checksums import checksum
 from agent_debrief.pipeline.store.layout import Manifest, Store
 from agent_debrief.queries import catalog
 from agent_debrief.queries.base.stored import lasting_path, quoted, scan
@@ -96,9 +96,9 @@ class Cache:
         """Returns a query for a table's cached rows, and the snapshot that they are of; or nothing."""
         with suppress(OSError, duckdb.Error):
             for path in self._store.cache_path.glob(f"{stem}-*-*.parquet"):
-                snapshot, checksum = path.stem.split("-")[-2:]
+                snapshot, named = path.stem.split("-")[-2:]
                 file = self._held.enter_context(path.open("rb", buffering=0))
-                if checksum != _checksum(file.read()):
+                if named != checksum(file.read()):
                     continue
                 lasting = lasting_path(file)
                 return scan(lasting) if lasting else self._in_memory(scan(path)), snapshot
@@ -124,12 +124,8 @@ class Cache:
             self._database.connection.execute(
                 f"COPY ({rows}) TO {quoted(str(draft))} (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE 32768)"
             )
-            os.replace(draft, folder / f"{stem}-{self._snapshot}-{_checksum(draft.read_bytes())}.parquet")
+            os.replace(draft, folder / f"{stem}-{self._snapshot}-{checksum(draft.read_bytes())}.parquet")
 
 
 def _digest(value: object) -> str:
     return blake2b(msgspec.json.encode(value, order="sorted"), digest_size=8).hexdigest()
-
-
-def _checksum(content: bytes) -> str:
-    return f"{crc32(content):08x}"

@@ -3,13 +3,13 @@
 import io
 import json
 from pathlib import Path
-from zlib import crc32
 
 import msgspec
 import polars as pl
 
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.core.versions import REPORT_FORMAT
+from agent_debrief.pipeline.store.checksums import checksum
 from agent_debrief.reports.dated.contents import IndexEntry, Report
 
 JSON, MARKDOWN, HTML, ROWS = "report.json", "report.md", "report.html", "sessions.parquet"
@@ -65,26 +65,22 @@ def read_baseline(day: Path, entry: IndexEntry, like: pl.DataFrame) -> pl.DataFr
     content = _checked_rows(day)
     rows, written_with = _rows_in(content, like)[0], pl.read_parquet_metadata(content).get("report")
     has_checksums = written_with is not None or entry.edition.format >= _FIRST_WITH_CHECKSUMS
-    if len(rows) != entry.sessions or (has_checksums and written_with != _checksum((day / JSON).read_bytes())):
+    if len(rows) != entry.sessions or (has_checksums and written_with != checksum((day / JSON).read_bytes())):
         raise ValueError("its files do not fit together")
     return rows
 
 
 def rows_file(rows: pl.DataFrame, reviewed: list[str], report: bytes) -> bytes:
     """Returns the file of a report's session rows. It holds its own checksum, and that of report.json."""
-    notes = {"reviewed": json.dumps(reviewed), "report": _checksum(report), "checksum": _BLANK.decode()}
+    notes = {"reviewed": json.dumps(reviewed), "report": checksum(report), "checksum": _BLANK.decode()}
     rows.write_parquet(file := io.BytesIO(), metadata=notes)
     before, _, after = (content := file.getvalue()).rpartition(_BLANK)
-    return before + _BLANK[:-8] + _checksum(content).encode() + after
+    return before + _BLANK[:-8] + checksum(content).encode() + after
 
 
 def _checked_rows(day: Path) -> bytes:
     content = (day / ROWS).read_bytes()  # Polars would take a path for a pattern.
     before, mark, rest = content.rpartition(_BLANK[:-8])
-    if mark and rest[:8] != _checksum(before + _BLANK + rest[8:]).encode():
+    if mark and rest[:8] != checksum(before + _BLANK + rest[8:]).encode():
         raise ValueError("its rows do not match their checksum")
     return content
-
-
-def _checksum(content: bytes) -> str:
-    return f"{crc32(content):08x}"

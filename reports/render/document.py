@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from agent_debrief.core.words import joined
+
 # `verbatim` is a path or a command: it is never wrapped, so that it can still be clicked and copied.
 Style = Literal["", "code", "verbatim", "strong", "quiet", "good", "bad", "warning", "note"]
 
@@ -75,4 +77,4 @@ def coded(sentence: str) -> list[Span]:
 
 def sentences(*parts: object) -> list[Span]:
     """Returns those of our own sentences that are there, as one text."""
-    return coded(" ".join(str(part) for part in parts if part))
+    return coded(joined(" ", *parts))

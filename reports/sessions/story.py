@@ -12,7 +12,7 @@ from agent_debrief.core import words
 from agent_debrief.core.errors import DebriefError
 from agent_debrief.pipeline.readers import PACKAGES
 from agent_debrief.pipeline.readers.paths import portable
-from agent_debrief.pipeline.readers.quotes import CallText, Quotes
+from agent_debrief.pipeline.readers.quotes import CallText, Quotes, call_text
 from agent_debrief.pipeline.readers.registry import runtime_named
 from agent_debrief.queries.questions.analysis import Finding
 from agent_debrief.queries.questions.sessions import Session
@@ -193,7 +193,8 @@ class _Quoter:
             portable(path).removeprefix(prefix)
             for call in self._rows.calls
             if call.lines
-            for path in self._text_of(call).changed_paths or ([call.target or ""] if call.category == "edit" else [])
+            for path in call_text(self._texts, *call.key).changed_paths
+            or ([call.target or ""] if call.category == "edit" else [])
             if path
         )
         return [path for path, _ in paths.most_common()]
@@ -206,12 +207,8 @@ class _Quoter:
             return row.is_main and row.path == self._rows.analysis.session.path
         return portable(row.path or "").endswith(portable(file))
 
-    def _text_of(self, call: CallRow) -> CallText:
-        quotes = self._texts.get(call.transcript_id)
-        return (quotes and quotes.calls.get((call.call_id, call.origin))) or CallText()
-
     def _quoted(self, call: CallRow, lines: int, is_whole: bool = False) -> QuotedCall:
-        text = self._text_of(call)
+        text = call_text(self._texts, *call.key)
         stored = {name: getattr(call, name) for name in QuotedCall.__struct_fields__ if hasattr(call, name)}
         # What a file holds is no evidence of how the work went, and may be anything.
         is_evidence = call.status != "ok" or call.category == "shell"

@@ -1,12 +1,13 @@
 """One hook's recorded durations add up to 15 minutes. Hooks that print nothing are timed only when the agent stops."""
 
+from agent_debrief.core.words import hook_name
 from agent_debrief.queries.rules import PatternRule, Wording
 from agent_debrief.queries.rules.cases import Cases, Step, step
 
 
 def _wording(subject: str | None, size: float, time: str, **_: object) -> Wording:
     event, _space, program = (subject or "").partition(" ")
-    hook = " ".join(filter(None, [event and f"`{event}`", "hook", program and f"`{program}`"]))
+    hook = hook_name(event, program)
     return Wording(
         f"The {hook} takes {size / 1000:.1f} s a run",
         f"Measured: {time} in all; the figure for a run is the median.",

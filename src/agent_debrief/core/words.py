@@ -38,6 +38,10 @@ def joined(separator: str, *parts: object) -> str:
     return separator.join(str(part) for part in parts if part)
 
 
+def hook_name(event: str, program: str | None) -> str:
+    return joined(" ", event and f"`{event}`", "hook", program and f"`{program}`")
+
+
 def dollars(amount: float | None, *, lower_bound: bool = False) -> str:
     if amount is None:
         return UNKNOWN

@@ -32,7 +32,7 @@ def back_up(workspace: Workspace, folder: Path) -> Backup:
         reviews = salvage.copy(store, draft)
         Journal(store).copy_to(draft)
         _copy_reports(store.reports_path, draft.reports_path)
-        if store.manifest().tables.get("forgotten", []) != manifest.tables.get("forgotten", []):
+        if store.has_forgotten_since(manifest):
             raise DebriefError("Sessions were forgotten while this backup was made: run it again.")
         with suppress(FileNotFoundError):
             folder.rmdir()

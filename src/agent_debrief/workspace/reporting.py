@@ -125,6 +125,6 @@ def _guard_against_forget(workspace: Workspace, folder: Path, read: Manifest) ->
     store = workspace.store
     is_in_store = folder.resolve().is_relative_to(store.path.resolve())
     with write_lock(store, workspace.say_waiting) if is_in_store else nullcontext():
-        if store.manifest().tables.get("forgotten") != read.tables.get("forgotten"):
+        if store.has_forgotten_since(read):
             raise DebriefError("Sessions were forgotten while this report was made: run it again.")
         yield
