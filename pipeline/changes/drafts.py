@@ -51,8 +51,7 @@ class Draft:
     def diff(self) -> Iterator[str]:
         """Yields the changed lines. Those around them are left out of settings, where they may hold secrets."""
         old, new = ((text or "").splitlines() for text in (self.before, self.text))
-        names = (str(self.path) if text is not None else "(no file)" for text in (self.before, self.text))
-        old_name, new_name = names
+        old_name, new_name = ("(no file)" if text is None else str(self.path) for text in (self.before, self.text))
         return difflib.unified_diff(old, new, old_name, new_name, n=2 * (self.path.suffix == ".md"), lineterm="")
 
     def check(self) -> None:
@@ -67,8 +66,9 @@ class Draft:
     def write(self) -> None:
         if self.text is None:
             self.target.unlink()
-            with suppress(OSError):  # A client's folder that held nothing else was made for it.
-                self.target.parent.rmdir() if self.target.parent.name == ".claude" else None
+            if self.target.parent.name == ".claude":
+                with suppress(OSError):  # A client's folder that held nothing else was made for it.
+                    self.target.parent.rmdir()
         elif self._read is None:
             self.target.parent.mkdir(parents=True, exist_ok=True)
             private_files.replace(self.target, self.text, 0o600 if self.path.name in _MAY_GAIN_SECRETS else 0o666)

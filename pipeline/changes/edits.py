@@ -71,7 +71,7 @@ class Line(Struct, frozen=True, tag=True, omit_defaults=True):
         return len(lines) - 1 - lines[::-1].index(self.text) if self.text in lines else None
 
     def _resembles(self, line: str) -> bool:
-        code = max(re.findall(r"`([^`]+)`", self.text)[:1], default=self.text)
+        code = found[1] if (found := re.search(r"`([^`]+)`", self.text)) else self.text
         return code in line or SequenceMatcher(None, self.text, line).ratio() >= 0.75
 
 
@@ -98,9 +98,10 @@ class Setting(Struct, frozen=True, tag=True, omit_defaults=True):
             raise draft.refusal(f"`{'.'.join(map(str, self.key[:depth]))}` is not what the client expects")
         for name in reversed(self.key[depth + 1 :]):
             value = {name: value}
-        _change(draft, "add", self.key[: depth + 1], value) if self.key[depth:] else _change(
-            draft, "append", self.key, self.value
-        )
+        if self.key[depth:]:
+            _change(draft, "add", self.key[: depth + 1], value)
+        else:
+            _change(draft, "append", self.key, self.value)
         return replace(self, is_new_file=is_new, kept_depth=0 if found[-1] else depth)
 
     def is_made(self, drafts: Drafts) -> bool:

@@ -112,8 +112,8 @@ class Journal:
 
     def _write(self, change: Change) -> None:
         private_files.make_folder(self._folder)
+        content = checksums.with_checksum(msgspec.json.encode(change))
         for ending in ("json", "copy"):
-            content = checksums.with_checksum(msgspec.json.encode(change))
             private_files.replace(self._folder / f"{change.id}.{ending}", content)
 
     def _locked(self) -> AbstractContextManager[object]:

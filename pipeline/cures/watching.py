@@ -45,7 +45,7 @@ class Watch:
             self._finished.append(attempt)
 
     def saw_prompt(self) -> None:
-        """The person may have mended it, so what works from here on shows nothing."""
+        """The person may have fixed it, so what works from here on shows nothing."""
         self._closed += self._open
         self._open, self._finished = [], []
 

@@ -67,11 +67,9 @@ def movement(report: Report) -> Document:
     if moved := report.movement:
         rows = [
             [
-                *(
-                    METRICS[key].name if key in METRICS else _TOTALS[key],
-                    _level(key, move.before),
-                    _level(key, move.after),
-                ),
+                METRICS[key].name if key in METRICS else _TOTALS[key],
+                _level(key, move.before),
+                _level(key, move.after),
                 *(_shift(key, number) for number in (move.change, *move.parts.values())),
             ]
             for key, move in moved.figures.items()

@@ -131,11 +131,11 @@ class Summary:
     def table_of(self, sessions: list[SessionSummary]) -> Table:
         rows = [
             [
-                *(each.session_id, self.places[each.repository], words.minute(each.started_at)),
-                *(
-                    words.dollars(each.cost_usd, lower_bound=bool(each.cost_is_lower_bound)),
-                    words.span(each.active_seconds),
-                ),
+                each.session_id,
+                self.places[each.repository],
+                words.minute(each.started_at),
+                words.dollars(each.cost_usd, lower_bound=bool(each.cost_is_lower_bound)),
+                words.span(each.active_seconds),
                 ", ".join(map(words.spaced, each.problem_kinds + each.warning_kinds)) or "none",
             ]
             for each in sessions

@@ -95,7 +95,8 @@ def _part(amount: float | None, share: float) -> float | None:
 
 
 def _set(remedy: Remedy) -> str:
-    return f"to {'include' if isinstance(remedy.value, list) else ''} `{json.dumps(remedy.value)}`".replace("  ", " ")
+    verb = "to include" if isinstance(remedy.value, list) else "to"
+    return f"{verb} `{json.dumps(remedy.value)}`"
 
 
 def _files(remedy: Remedy, root: Path | None) -> str:

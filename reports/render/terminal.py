@@ -70,7 +70,7 @@ class _Terminal:
         if is_apart and not self._is_blank:
             self._console.print()
         if any(span.style == "verbatim" for span in spans(content)):
-            self._console.print(" " * indent + "", styled, sep="", soft_wrap=True)
+            self._console.print(" " * indent, styled, sep="", soft_wrap=True)
         else:
             self._print(styled, indent)
 

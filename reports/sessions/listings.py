@@ -44,18 +44,14 @@ def _cells(session: Session, short_id: str, place: str) -> list[Text]:
     kinds += [Span(words.spaced(kind), "warning") for kind in session.warning_kinds]
     return [
         short_id + ("" if session.role == "main" else f" {session.role}"),
-        *(
-            words.minute(session.ended_at),
-            words.joined(" on ", place, words.first_of(session.branches)),
-            session.runtime,
-        ),
-        *(
-            f"{session.tool_calls:,}",
-            f"{session.failed_calls:,}",
-            text.ending,
-            words.number(text.changed_lines),
-            text.cost,
-        ),
+        words.minute(session.ended_at),
+        words.joined(" on ", place, words.first_of(session.branches)),
+        session.runtime,
+        f"{session.tool_calls:,}",
+        f"{session.failed_calls:,}",
+        text.ending,
+        words.number(text.changed_lines),
+        text.cost,
         [part for kind in kinds for part in (Span(", "), kind)][1:],
     ]
 

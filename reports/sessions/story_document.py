@@ -144,12 +144,11 @@ def _whole(story: Story, text: StoryText) -> Document:
     yield Heading("Turns")
     rows = [
         [
-            *(str(turn.line_number or ""), words.minute(turn.started_at).partition("-")[2]),
-            *(
-                words.span(turn.seconds),
-                text.cost_of(turn),
-                *map(words.number, (turn.calls, turn.failures, turn.lines)),
-            ),
+            str(turn.line_number or ""),
+            words.minute(turn.started_at).partition("-")[2],
+            words.span(turn.seconds),
+            text.cost_of(turn),
+            *map(words.number, (turn.calls, turn.failures, turn.lines)),
             text.prompt_of(turn),
         ]
         for turn in story.turns

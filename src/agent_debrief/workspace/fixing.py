@@ -1,7 +1,6 @@
 """Lists the fixes, makes their changes, and takes them back."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import NamedTuple
@@ -62,17 +61,12 @@ def _applied(database: Database, journal: list[Change]) -> list[listing.Applied]
     made = [change for change in reversed(journal) if change.trouble and not change.is_dismissed]
     if not (made and database.store):
         return []
-    with ExitStack() as held:
-        is_narrowed = database.scope.is_narrowed
-        whole = (
-            held.enter_context(Database.of_store(database.store, database.settings, saves=False))
-            if is_narrowed
-            else database
-        )
-        outcomes = questions.outcomes(whole, made)
-    judged = [listing.judged(each, each.trouble, outcomes[each.id], database.zone) for each in made if each.trouble]
-    covered = questions.repositories(database)
-    return [each for each in judged if not is_narrowed or each.repository in covered]
+    if database.scope.is_narrowed:
+        with Database.of_store(database.store, database.settings, saves=False) as whole:
+            covered = questions.repositories(database)
+            return [each for each in _applied(whole, journal) if each.repository in covered]
+    outcomes = questions.outcomes(database, made)
+    return [listing.judged(each, each.trouble, outcomes[each.id], database.zone) for each in made if each.trouble]
 
 
 def entries(database: Database, ids: Sequence[str], examples: int = 3) -> list[tuple[Fix, Recurrence]]:
