@@ -2,9 +2,9 @@
 
 import re
 
+from agent_debrief.pipeline.shell.around_runners import GOES_ON
 from agent_debrief.pipeline.shell.commands import CommandSet
 from agent_debrief.pipeline.shell.launchers import piped_into
-from agent_debrief.pipeline.shell.runners import GOES_ON
 from agent_debrief.pipeline.shell.syntax import SimpleCommand
 
 GREPS = (["grep"], ["egrep"], ["rg"], ["Select-String"])

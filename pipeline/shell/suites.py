@@ -3,9 +3,10 @@
 import re
 from functools import cache
 
+from agent_debrief.pipeline.shell.around_runners import IDLE, TASK_RUNNERS
 from agent_debrief.pipeline.shell.commands import CommandSet
 from agent_debrief.pipeline.shell.launchers import after_flags, peel, steps_of
-from agent_debrief.pipeline.shell.runners import IDLE, RUNNERS, TASK_RUNNERS
+from agent_debrief.pipeline.shell.runners import RUNNERS
 from agent_debrief.pipeline.shell.syntax import SimpleCommand
 
 ANY_RUNNER = "task"  # A task or script, behind which any runner may stand.

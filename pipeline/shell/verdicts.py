@@ -5,22 +5,22 @@ from typing import NamedTuple
 
 from agent_debrief.pipeline.schema import Verdict
 from agent_debrief.pipeline.shell import effects, filters
-from agent_debrief.pipeline.shell.classify import Command
-from agent_debrief.pipeline.shell.commands import CommandSet
-from agent_debrief.pipeline.shell.failures import failures_in
-from agent_debrief.pipeline.shell.git_hooks import runs_only_git, steps_shown
-from agent_debrief.pipeline.shell.outputs import ALL_RUNNERS, cleaned, line_pattern, lines_of
-from agent_debrief.pipeline.shell.runners import (
+from agent_debrief.pipeline.shell.around_runners import (
     ABORTED,
     ASKS_COVERAGE,
     COVERAGE_TOTAL,
     GATE_BEFORE_SUMMARY,
     GATE_FAILED,
     NOT_STARTED,
-    RUNNERS,
     SHOWS_COVERAGE,
     TASK_FAILED,
 )
+from agent_debrief.pipeline.shell.classify import Command
+from agent_debrief.pipeline.shell.commands import CommandSet
+from agent_debrief.pipeline.shell.failures import failures_in
+from agent_debrief.pipeline.shell.git_hooks import runs_only_git, steps_shown
+from agent_debrief.pipeline.shell.outputs import ALL_RUNNERS, cleaned, line_pattern, lines_of
+from agent_debrief.pipeline.shell.runners import RUNNERS
 from agent_debrief.pipeline.shell.statuses import KILLED, has_fallible_step_before, own_status
 from agent_debrief.pipeline.shell.suites import ANY_RUNNER, IDLING
 from agent_debrief.pipeline.shell.syntax import SimpleCommand

@@ -6,8 +6,9 @@ Usual weak passwords, such as `admin` and `root`, are left out on purpose.
 import re
 from functools import lru_cache
 
+from agent_debrief.pipeline.shell.around_runners import TASK_RUNNERS
 from agent_debrief.pipeline.shell.launchers import LAUNCHERS
-from agent_debrief.pipeline.shell.runners import RUNNERS, TASK_RUNNERS
+from agent_debrief.pipeline.shell.runners import RUNNERS
 
 
 def _words(text: str) -> frozenset[str]:

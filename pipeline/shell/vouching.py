@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise, takewhile
 
+from agent_debrief.pipeline.shell.around_runners import TASK_RUNNERS
 from agent_debrief.pipeline.shell.classify import Command
 from agent_debrief.pipeline.shell.launchers import LAUNCHERS, bare_name, git_arguments, peel
 from agent_debrief.pipeline.shell.marked_secrets import without_secrets
-from agent_debrief.pipeline.shell.runners import RUNNERS, TASK_RUNNERS
+from agent_debrief.pipeline.shell.runners import RUNNERS
 from agent_debrief.pipeline.shell.statuses import has_fallible_step_before, own_status
 from agent_debrief.pipeline.shell.suites import tasks_of
 from agent_debrief.pipeline.shell.syntax import SimpleCommand, parse, without_heredocs

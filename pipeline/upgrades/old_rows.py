@@ -16,9 +16,9 @@ from agent_debrief.pipeline.readers.remotes import is_repository_path
 from agent_debrief.pipeline.schema import Call
 from agent_debrief.pipeline.sharing import Share
 from agent_debrief.pipeline.shell import vouching
+from agent_debrief.pipeline.shell.around_runners import TASK_RUNNERS
 from agent_debrief.pipeline.shell.classify import classify
 from agent_debrief.pipeline.shell.redaction import redact
-from agent_debrief.pipeline.shell.runners import TASK_RUNNERS
 from agent_debrief.pipeline.shell.vocabulary import FILE_PROGRAMS, PROGRAMS, is_known
 
 _INSTALLERS = {"pip", "pip3", "pipx", "uv", "poetry", "npm", "pnpm", "yarn", "bun", "cargo", "go", "gem"}

@@ -13,8 +13,9 @@ from agent_debrief.demo.codex import CodexBuilder
 from agent_debrief.mcp_tools.hook.prefilter import LOOKS, may_be_red, may_run_tests, only_looks
 from agent_debrief.pipeline.reviews.ledger import Ledger
 from agent_debrief.pipeline.shell import effects
+from agent_debrief.pipeline.shell.around_runners import NOT_STARTED, TASK_FAILED
 from agent_debrief.pipeline.shell.launchers import steps_of
-from agent_debrief.pipeline.shell.runners import NOT_STARTED, RUNNERS, TASK_FAILED
+from agent_debrief.pipeline.shell.runners import RUNNERS
 from agent_debrief.pipeline.store.layout import Store
 from tests.mcp_tools.playback import events_of
 from tests.support import (

@@ -7,11 +7,12 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from agent_debrief.mcp_tools.hook.gate import may_be_red
+from agent_debrief.pipeline.shell.around_runners import ABORTED, GATE_FAILED
 from agent_debrief.pipeline.shell.classify import classify
 from agent_debrief.pipeline.shell.failures import MAX_NAMES, failures_in
 from agent_debrief.pipeline.shell.fingerprints import Outputs, fingerprint
 from agent_debrief.pipeline.shell.outputs import cleaned
-from agent_debrief.pipeline.shell.runners import ABORTED, GATE_FAILED, RUNNERS
+from agent_debrief.pipeline.shell.runners import RUNNERS
 from agent_debrief.pipeline.shell.verdicts import git_steps_of, run_of
 
 RED = "FAILED tests/test_tax.py::test_round - assert 1 == 2\n1 failed, 8 passed in 0.2s"
